@@ -1,0 +1,1 @@
+//! The Luwu parser and bytecode compiler.

@@ -1,0 +1,1 @@
+//! Tests and benchmarks of luwu beside reference Luau.

@@ -1,0 +1,1 @@
+//! Feature flags of the Luwu language.

@@ -1,0 +1,1 @@
+//! Embed the Luwu dialect of Luau in a Rust program.

@@ -1,0 +1,1 @@
+//! The Luwu standard library.
