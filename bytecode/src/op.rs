@@ -85,6 +85,12 @@ impl Instruction {
     pub fn target(self) -> Option<u32> {
         (self.op.operands()[2] == Operand::Target).then_some(self.c)
     }
+
+    /// The operands `a`, `b` and `c`, each with its kind.
+    pub const fn operands(self) -> [(Operand, u32); 3] {
+        let [a, b, c] = self.op.operands();
+        [(a, self.a), (b, self.b), (c, self.c)]
+    }
 }
 
 macro_rules! instruction_set {
