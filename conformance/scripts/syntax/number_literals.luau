@@ -1,0 +1,13 @@
+-- Every way to write a number, and the text that each prints as.
+print(0, 7, 007, 1_000_000, 1__0, 1_)
+print(0x0, 0xff, 0XFF, 0xdead_BEEF, 0x_10, 0x1e5)
+print(0b0, 0b1010, 0B1111_0000)
+print(1., .5, 3.25, 1_0.2_5)
+print(1e3, 1E3, 1e+3, 1e-3, 2.5e2, .5e1, 1e1_0)
+print(9007199254740992, 9007199254740993, 0x20000000000001)
+print(0xffffffffffffffff, 0x1ffffffffffffffff, 18446744073709551616)
+print(1e308, 1e309, -1e309, 5e-324, 1e-400)
+print(0.1, 0.30000000000000004, 2.2250738585072014e-308, 1.7976931348623157e308)
+print(-0, -0.0, - -0, 0 * -1)
+print(32767, 32768, -32768, -32769, 2147483647, 2147483648, -2147483649)
+print(1 .. 2, 0x10 .. "")
