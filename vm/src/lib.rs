@@ -1,1 +1,52 @@
-//! The Luwu virtual machine.
+//! The Luwu virtual machine: values, the heap, tables, coroutines and the interpreter.
+//!
+//! This is the interface on which the standard library and the embedding layers are built. Its rule is that
+//! *allocation never collects*. Reading and allocating take a shared [`Vm`], and the values they give borrow it.
+//! Whatever can run a script or the collector takes an exclusive [`Call`], so a value that is not on the stack or in
+//! an object cannot outlive a safepoint.
+//!
+//! Native functions are defined with [`leaf!`], [`fast!`] and [`Builtin::framed`].
+
+mod buffer;
+mod debug;
+mod error;
+mod function;
+mod gc;
+mod heap;
+mod interpreter;
+mod interrupt;
+mod meta;
+mod native;
+pub mod number;
+mod operations;
+mod prototype;
+mod state;
+mod string;
+mod table;
+mod thread;
+mod userdata;
+mod value;
+
+pub use buffer::{Buffer, ExternalMemory};
+pub use debug::FrameInfo;
+pub use error::{Error, Fault, Result, Status};
+pub use function::Function;
+pub use heap::{Allocator, GlobalAllocator};
+pub use interrupt::Interrupter;
+pub use meta::Metamethod;
+pub use native::{
+    Argument, Arguments, Builtin, Call, Flow, Leaf, MAX_RESULTS, Many, Maybe, Parameter, Results, Resumed, Role,
+    Signature, This, Typed,
+};
+pub use prototype::LoadError;
+pub use state::{Owner, Vm};
+pub use string::{Builder, MAX_LENGTH, Str};
+pub use table::{Cursor, MAX_ARRAY, Table};
+pub use thread::{Thread, ThreadStatus};
+pub use userdata::Userdata;
+pub use value::{LightUserdata, Type, Value, View};
+
+/// Says that the path that calls it is rare.
+#[cold]
+#[inline(always)]
+fn cold() {}

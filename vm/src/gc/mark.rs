@@ -1,0 +1,209 @@
+//! Marking, within a budget of work.
+
+use std::cell::Cell;
+
+use super::trace::{Tracer, trace_object, trace_roots};
+use super::{Collector, Phase};
+use crate::heap::{Gc, Header, SCANNED, Storage};
+use crate::table::{CARD, Dictionary, Entry};
+use crate::value::Slot;
+use crate::{Metamethod, Table, Thread, Value, Vm};
+
+/// The cards of one table that are traced before what they refer to.
+const CARDS_PER_SLICE: usize = 16;
+
+/// Which of a table's references do not keep their objects alive.
+#[derive(Clone, Copy, Default)]
+struct Weakness {
+    keys: bool,
+    values: bool,
+}
+
+pub(super) struct Marker<'a> {
+    vm: &'a Vm,
+    gray: Vec<Gc<Header>>,
+    colour: u8,
+    set: bool,
+    /// Only the marking of a full cycle honours weak references. The rest of the time they are promoted.
+    honours_weakness: bool,
+    work_left: usize,
+}
+
+impl Tracer for Marker<'_> {
+    #[inline(always)]
+    fn header(&mut self, object: &Header) {
+        if object.colour.get() != self.colour && Collector::paint(object, self.colour, self.set) {
+            self.gray.push(object.into());
+        }
+    }
+
+    #[inline(always)]
+    fn storage(&mut self, storage: Storage) {
+        self.vm.gc.mark_storage(storage);
+    }
+}
+
+impl Drop for Marker<'_> {
+    fn drop(&mut self) {
+        self.vm.gc.gray.replace(std::mem::take(&mut self.gray));
+    }
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(vm: &'a Vm, work: usize) -> Marker<'a> {
+        let gc = &vm.gc;
+        let honours_weakness = gc.phase.get() == Phase::Marking;
+        Marker {
+            vm,
+            gray: gc.gray.take(),
+            colour: gc.colour.get(),
+            set: gc.mark_set.get(),
+            honours_weakness,
+            work_left: work,
+        }
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, work: usize) {
+        self.work_left = self.work_left.saturating_sub(work);
+    }
+
+    pub fn mark_roots(&mut self) {
+        self.vm.thread().tidy(self.vm, self.honours_weakness);
+        trace_roots(self.vm, self);
+    }
+
+    /// Traces marked objects until there are none or the budget is spent. Returns whether there are none.
+    pub fn drain_gray(&mut self) -> bool {
+        while self.work_left > 0 {
+            if let Some(object) = self.gray.pop() {
+                self.trace(&object, true);
+                continue;
+            }
+            let Some((table, card)) = self.vm.gc.unfinished.borrow_mut().pop() else { return true };
+            self.trace_cards(&table, card, self.weakness(&table));
+        }
+        false
+    }
+
+    /// Like `drain_gray`, and for the remembered set too.
+    pub fn drain(&mut self) -> bool {
+        while self.drain_gray() {
+            let Some(object) = self.vm.gc.remembered.borrow_mut().pop() else { return true };
+            object.set_state(Header::REMEMBERED, false);
+            self.trace(&object, false);
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, object: &Header, is_first: bool) {
+        object.set(SCANNED, true);
+        if let Some(table) = object.downcast::<Table>() {
+            return self.trace_table(table, is_first);
+        }
+        if let Some(thread) = object.downcast::<Thread>() {
+            thread.tidy(self.vm, self.honours_weakness);
+        }
+        let work = trace_object(self.vm, object, self);
+        self.spend(work);
+    }
+
+    #[inline(always)]
+    fn weakness(&self, table: &Table) -> Weakness {
+        let metatable = table.metatable().filter(|_| self.honours_weakness);
+        match metatable.and_then(|metatable| metatable.metamethod(self.vm, Metamethod::Mode)?.as_string()) {
+            Some(mode) => Weakness { keys: mode.bytes().contains(&b'k'), values: mode.bytes().contains(&b'v') },
+            None => Weakness::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn trace_table(&mut self, table: &Table, is_first: bool) {
+        self.object(table.shape.get().get());
+        self.optional(table.metatable.get());
+        let weakness = self.weakness(table);
+        self.spend(size_of::<Table>());
+        self.trace_values(table, table.fields(), weakness);
+        let (array, keyed) = (table.array_storage(), table.keyed_storage());
+        if array.is_none() && keyed.is_none() {
+            return self.trace_values(table, table.values(), weakness);
+        }
+        [array, keyed].into_iter().flatten().for_each(|storage| self.storage(storage));
+        if table.array_cards().is_empty() {
+            self.trace_values(table, table.values(), weakness);
+        }
+        if let Some(dictionary) = table.dictionary().filter(|dictionary| dictionary.cards().is_empty()) {
+            self.trace_entries(table, dictionary.entries(), weakness);
+        }
+        if table.has_cards() {
+            if is_first {
+                table.array_cards().iter().chain(table.dictionary_cards()).for_each(|card| card.set(1));
+            }
+            self.trace_cards(table, 0, weakness);
+        }
+    }
+
+    /// Traces a slice of the set cards from `start` on, counting the array's and then the dictionary's. A card that
+    /// is set again later, or moved, puts the table back in the remembered set.
+    fn trace_cards(&mut self, table: &Table, mut start: usize, weakness: Weakness) {
+        fn next_set(cards: &[Cell<u8>], start: usize) -> Option<usize> {
+            let cards = cards.get(start..)?;
+            // SAFETY: a `Cell<u8>` is a byte, and nothing sets a card during the search.
+            let found = memchr::memchr(1, unsafe { std::slice::from_raw_parts(cards.as_ptr().cast(), cards.len()) })?;
+            cards[found].set(0);
+            Some(start + found)
+        }
+        fn slice<T>(slots: &[T], card: usize) -> &[T] {
+            slots.chunks(CARD).nth(card).unwrap_or_default()
+        }
+        let array_cards = table.array_cards();
+        for _ in 0..CARDS_PER_SLICE {
+            if let Some(card) = next_set(array_cards, start) {
+                self.trace_values(table, slice(table.values(), card), weakness);
+                start = card + 1;
+            } else if let Some(card) = next_set(table.dictionary_cards(), start.saturating_sub(array_cards.len())) {
+                self.trace_entries(table, slice(table.dictionary().map_or(&[], Dictionary::entries), card), weakness);
+                start = array_cards.len() + card + 1;
+            } else {
+                return;
+            }
+        }
+        self.vm.gc.unfinished.borrow_mut().push((table.into(), start));
+    }
+
+    #[inline(always)]
+    fn trace_values(&mut self, table: &Table, slots: &[Slot], weakness: Weakness) {
+        self.spend(size_of_val(slots));
+        if weakness.values {
+            slots.iter().for_each(|slot| self.weak_value(table, slot.get()));
+        } else {
+            self.slots(slots);
+        }
+    }
+
+    fn trace_entries(&mut self, table: &Table, entries: &[Entry], weakness: Weakness) {
+        self.spend(size_of_val(entries));
+        for entry in entries {
+            let (key, value) = (entry.key(), entry.value.get());
+            // A removed key keeps its place only for as long as something else keeps it alive.
+            if weakness.keys || (value.is_nil() && self.honours_weakness) {
+                self.weak_value(table, key);
+            } else {
+                self.value(key);
+            }
+            if weakness.values { self.weak_value(table, value) } else { self.value(value) }
+        }
+    }
+
+    /// Passes over a weak reference of `table`'s. Strings are values, and never vanish.
+    #[inline]
+    fn weak_value(&mut self, table: &Table, value: Value<'_>) {
+        if value.as_string().is_some() {
+            self.value(value);
+        } else if value.as_object().is_some() && !table.header.is(Header::LISTED) {
+            table.header.set_state(Header::LISTED, true);
+            self.vm.gc.weak.borrow_mut().push((table.into(), 0));
+        }
+    }
+}

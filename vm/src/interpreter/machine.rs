@@ -1,0 +1,226 @@
+//! Calls and returns in full. Every kind of call pushes a frame and goes round one loop, so nothing here recurses.
+
+use super::{Control, Ip, WORD, concat, coroutine, fields, loops, store, unwind};
+use crate::function::{Closure, Native};
+use crate::heap::Gc;
+use crate::native::{Body, FlowKind};
+use crate::operations::Outcome;
+use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
+use crate::{Call, Error, Fault, Flow, Metamethod, Result, Thread, Value, Vm, error};
+
+/// The next thing to do.
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Done(Control),
+    /// Call the value at a place with the values from there to the top.
+    Call(Place, Wanted),
+    /// Return from the innermost frame, with a number of values from a place.
+    Return(Place, usize),
+    /// Resume a thread with the values from a place to the top.
+    Resume(Gc<Thread>, Place, Resumer),
+    Throw(Error),
+}
+
+impl Action {
+    pub const CONTINUE: Action = Action::Done(Control::Continue);
+}
+
+#[inline(never)]
+pub(super) fn drive(vm: &Vm, mut action: Action) -> Control {
+    loop {
+        let next = match action {
+            Action::Done(control) => return control,
+            Action::Call(function, wanted) => call(vm, function, wanted),
+            Action::Return(first, count) => finish(vm, first, count),
+            Action::Resume(thread, first, resumer) => coroutine::resume(vm, &thread, first, resumer),
+            Action::Throw(error) => unwind::throw(vm, error),
+        };
+        action = next.unwrap_or_else(Action::Throw);
+    }
+}
+
+#[inline(always)]
+pub(super) fn call(vm: &Vm, function: Place, wanted: Wanted) -> Result<Action> {
+    let callee = function.get();
+    match (callee.as_closure(), callee.as_native()) {
+        (Some(closure), _) => enter_closure(vm, closure, function, wanted),
+        (_, Some(native)) => call_native(vm, native, function, wanted),
+        _ => Ok(Action::Call(insert_call_handler(vm, function)?, wanted)),
+    }
+}
+
+/// Puts the `__call` of the value at `function` before it, and returns where that is now.
+pub(super) fn insert_call_handler(vm: &Vm, function: Place) -> Result<Place> {
+    let handler = vm.metamethod(function.get(), Metamethod::Call).filter(|handler| handler.as_function().is_some());
+    let handler = handler.ok_or_else(|| vm.unsupported("call", function.get()))?;
+    let count = vm.stack.top.get().since(function);
+    let function = vm.reserve(function, count + 1)?;
+    (0..count).rev().for_each(|index| function.add(index + 1).set(function.add(index).get()));
+    function.set(handler);
+    vm.stack.top.set(function.add(count + 1));
+    Ok(function)
+}
+
+/// Pushes a script function's frame. A variadic one's registers start above its arguments, with copies of the named.
+#[inline(always)]
+fn enter_closure(vm: &Vm, closure: &Closure, function: Place, wanted: Wanted) -> Result<Action> {
+    let prototype = closure.prototype.get();
+    if closure.entry.get() == Ip::UNEXPANDED {
+        closure.entry.set(prototype.expand(vm)?);
+    }
+    let (count, parameters) = (vm.stack.top.get().since(function.add(1)), usize::from(prototype.parameters));
+    let shift = if prototype.is_variadic { count.max(parameters) } else { 0 };
+    let first = vm.reserve(function.add(1), shift + prototype.frame_size)?;
+    first.pad(count, parameters);
+    let frame = vm.push_frame(&closure.function, first.add(shift), wanted)?;
+    if prototype.is_variadic {
+        frame.shift.set(shift as u32);
+        first.add(shift).fill_from(first, parameters, 0);
+    }
+    frame.ip.set(closure.entry.get());
+    Ok(Action::CONTINUE)
+}
+
+/// Pushes the frame of the native function at `function`.
+#[inline(always)]
+pub(super) fn enter_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<()> {
+    vm.push_frame(&native.function, function.add(1), wanted)?.marker.set(Marker::None);
+    Ok(())
+}
+
+#[inline(always)]
+fn call_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<Action> {
+    let body = match native.builtin.body {
+        Body::Framed(body) => body,
+        Body::Leaf(body) => {
+            let outcome = body(vm, function, vm.stack.top.get().since(function.add(1)));
+            return finish_leaf(vm, native, function, wanted, outcome);
+        }
+    };
+    enter_native(vm, native, function, wanted)?;
+    let flow = body(Call::new(vm))?;
+    if vm.is_unwinding.get() {
+        return Err(Error::THROWN);
+    }
+    follow(vm, flow)
+}
+
+/// Gives a leaf function the frame that it did without, to return or to fail from.
+#[inline(always)]
+pub(super) fn finish_leaf(
+    vm: &Vm,
+    native: &Native,
+    function: Place,
+    wanted: Wanted,
+    outcome: Result<usize>,
+) -> Result<Action> {
+    if outcome.is_err_and(|error| matches!(error.0, Fault::NeedsStack)) {
+        return Ok(Action::Call(vm.reserve(function, vm.stack_needed.get())?, wanted));
+    }
+    enter_native(vm, native, function, wanted)?;
+    Ok(Action::Return(function, outcome?))
+}
+
+/// Does what a framed function asked for.
+#[inline(always)]
+fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
+    let (frame, top) = (vm.frame(), vm.stack.top.get());
+    let (base, length) = (frame.base.get(), top.since(frame.base.get()));
+    let count = length.min(flow.count as usize);
+    let protect = |marker: Marker, function: Place| {
+        frame.marker.set(marker);
+        frame.saved.set(vm.nested.get() - u32::from(vm.thread().nested_base.get()));
+        Ok(Action::Call(function, Wanted::new(Want::Protected, 0)))
+    };
+    let resume = |thread: Option<Value<'_>>, first: Place, resumer: Resumer| {
+        let thread = thread.and_then(Value::as_thread).ok_or(error!("only a thread can be resumed"))?;
+        coroutine::resume(vm, thread, first, resumer)
+    };
+    match flow.kind {
+        FlowKind::Return => Ok(Action::Return(top.sub(count), count)),
+        FlowKind::Yield => coroutine::suspend(vm, top.sub(count), count),
+        FlowKind::Resume => resume(vm.stack_value(0), base.add(1), Resumer::Resume),
+        FlowKind::ResumeWrapped => resume(frame.function.get().map(|this| this.get().upvalue(0)), base, Resumer::Wrap),
+        FlowKind::Catch if length >= 1 => protect(Marker::Catch, base),
+        FlowKind::Handle if length >= 2 => protect(Marker::Handle, base.add(1)),
+        FlowKind::Catch | FlowKind::Handle => Err(error!("no function to call")),
+    }
+}
+
+/// Pops the innermost frame and gives its `count` results, from `first`, to whatever wanted them.
+#[inline(always)]
+pub(super) fn finish(vm: &Vm, first: Place, count: usize) -> Result<Action> {
+    let (wanted, origin) = (vm.frame().wanted.get(), vm.frame().origin());
+    vm.pop_frame();
+    origin.fill_from(first, count, wanted.registers().unwrap_or(0));
+    vm.stack.top.set(origin.add(count));
+    match wanted.want() {
+        Want::Nothing | Want::Open | Want::One | Want::Several => Ok(Action::CONTINUE),
+        Want::Entry => Ok(Action::Done(Control::Returned)),
+        Want::Protected => {
+            // The slot below is the one that `pcall`, or `xpcall`'s handler, was in.
+            origin.sub(1).set(true.into());
+            Ok(Action::Return(origin.sub(1), count + 1))
+        }
+        Want::Coroutine => coroutine::complete(vm, origin, count),
+        Want::Handler => unwind::finish_handler(vm, if count == 0 { Value::NIL } else { origin.get() }),
+        _ => finish_metamethod(vm, wanted, origin, count),
+    }
+}
+
+/// Calls a metamethod, which is the first of `values`, for the instruction that the innermost frame is finishing.
+#[inline(always)]
+pub(super) fn call_metamethod<const N: usize>(vm: &Vm, values: [Value<'_>; N], wanted: Wanted) -> Result<Action> {
+    let frame = vm.frame();
+    // An open list may be waiting for its consumer.
+    frame.saved.set(vm.stack.top.get().since(frame.base.get()) as u32);
+    let function = vm.reserve(vm.stack.first_free(), N)?;
+    values.into_iter().enumerate().for_each(|(index, value)| function.add(index).set(value));
+    vm.stack.top.set(function.add(N));
+    vm.nest()?;
+    match values[0].as_closure() {
+        Some(closure) => enter_closure(vm, closure, function, wanted),
+        None => Ok(Action::Call(function, wanted)),
+    }
+}
+
+/// Stores an operation's result in `target`, now or when its metamethod returns.
+#[inline(always)]
+pub(super) fn conclude(vm: &Vm, regs: Place, target: Register, outcome: Outcome<'_>) -> Result<Action> {
+    match outcome {
+        Outcome::Value(value) => Ok(store(regs, vm, target, value)),
+        Outcome::Call(values) => call_metamethod(vm, values, Wanted::in_register(Want::Store, target)),
+    }
+}
+
+#[inline(always)]
+fn finish_metamethod(vm: &Vm, wanted: Wanted, results: Place, count: usize) -> Result<Action> {
+    let (frame, target) = (vm.frame(), wanted.register());
+    let (regs, result) = (frame.base.get(), if count == 0 { Value::NIL } else { results.get() });
+    vm.nested.update(|nested| nested - 1);
+    vm.stack.top.set(regs.add(frame.saved.get() as usize));
+    match wanted.want() {
+        Want::Store => Ok(store(regs, vm, target, result)),
+        Want::Length => Ok(store(regs, vm, target, Vm::check_length(result)?)),
+        Want::Method => fields::finish_method(vm, regs, result),
+        Want::JumpIf | Want::JumpUnless => {
+            if result.is_truthy() == (wanted.want() == Want::JumpIf) {
+                frame.ip.update(|ip| ip.jump(wanted.number() * WORD as i32));
+            }
+            Ok(Action::CONTINUE)
+        }
+        Want::Concat => {
+            regs.at(target).set(result);
+            concat::concatenate(vm, regs, target)
+        }
+        Want::Interpolate => {
+            regs.at(target).set(vm.check_text(result)?.into());
+            concat::interpolate_from(vm, regs, target)
+        }
+        Want::Iterate => {
+            regs.at(target).fill_from(results, count.min(3), 3);
+            loops::finish_iter(vm, regs)
+        }
+        _ => Ok(Action::CONTINUE),
+    }
+}

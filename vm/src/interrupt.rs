@@ -1,0 +1,126 @@
+//! The check that the interpreter makes at every call and backward jump.
+//!
+//! One comparison with the native stack pointer covers two things: the collector asking for a safepoint, and a
+//! handler's sibling call having been compiled as an ordinary one. A second word is for other threads.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+
+use crate::{Result, Vm, operation_error};
+
+/// The native stack that handlers may use up before the interpreter returns to its outer loop.
+const STACK_SLACK: usize = 4096;
+
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct Poll {
+    /// `floor`, or the highest address when the collector wants a safepoint.
+    limit: Cell<usize>,
+    interrupt: AtomicUsize,
+    floor: Cell<usize>,
+    link: Arc<Link>,
+}
+
+/// The VM's `interrupt` word, for as long as the VM lives.
+#[derive(Default)]
+struct Link(Mutex<Option<NonNull<AtomicUsize>>>);
+
+// SAFETY: the target is atomic, and is used only under the lock that the VM takes before it goes away.
+unsafe impl Send for Link {}
+// SAFETY: as above.
+unsafe impl Sync for Link {}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    #[cfg(sibling_calls)]
+    // SAFETY: the instruction only copies a register.
+    unsafe {
+        let pointer: usize;
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("mov {}, sp", out(reg) pointer, options(nomem, nostack, preserves_flags));
+        pointer
+    }
+    #[cfg(not(sibling_calls))]
+    STACK_SLACK
+}
+
+impl Poll {
+    #[inline(always)]
+    pub fn is_due(&self) -> bool {
+        stack_pointer() < self.limit.get() || self.interrupt.load(Ordering::Relaxed) != 0
+    }
+
+    /// Starts to watch the native stack from here, and returns the floor to go back to.
+    #[inline(always)]
+    pub fn enter(&self) -> usize {
+        let outer = self.floor.get();
+        self.set_floor(stack_pointer().saturating_sub(STACK_SLACK));
+        outer
+    }
+
+    #[inline(always)]
+    pub fn set_floor(&self, floor: usize) {
+        self.floor.set(floor);
+        if self.limit.get() != usize::MAX {
+            self.limit.set(floor);
+        }
+    }
+
+    /// Withdraws the collector's request.
+    pub fn acknowledge(&self) {
+        self.limit.set(self.floor.get());
+    }
+
+    pub fn disconnect(&self) {
+        *self.link.0.lock() = None;
+    }
+}
+
+/// Stops a VM's scripts from any thread.
+#[derive(Clone)]
+pub struct Interrupter(Arc<Link>);
+
+impl Interrupter {
+    /// Makes the running script, and every later one until `reset`, fail with `interrupted`. A script cannot get
+    /// past that with `pcall`, since it fails again as soon as it goes on.
+    pub fn interrupt(&self) {
+        self.store(1);
+    }
+
+    /// Lets scripts run again.
+    pub fn reset(&self) {
+        self.store(0);
+    }
+
+    fn store(&self, value: usize) {
+        if let Some(word) = *self.0.0.lock() {
+            // SAFETY: the VM clears the link, under this lock, before it is freed.
+            unsafe { word.as_ref() }.store(value, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn request_safepoint(&self) {
+        self.poll.limit.set(usize::MAX);
+    }
+
+    /// A handle that interrupts this VM.
+    pub fn interrupter(&self) -> Interrupter {
+        *self.poll.link.0.lock() = Some(NonNull::from(&self.poll.interrupt));
+        Interrupter(self.poll.link.clone())
+    }
+
+    /// Fails if the VM has been interrupted. A library function that can run for long calls it as it goes.
+    #[inline(always)]
+    pub fn check_interrupt(&self) -> Result<()> {
+        if self.poll.interrupt.load(Ordering::Relaxed) == 0 { Ok(()) } else { Err(operation_error!("interrupted")) }
+    }
+}

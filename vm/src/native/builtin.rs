@@ -1,0 +1,159 @@
+//! The definition of a native function.
+//!
+//! A *leaf* is a typed Rust function that calls no script. Its argument checks, its call without a frame and, with
+//! [`fast!`](crate::fast!), its own instruction handlers all derive from its signature. Any other native function is
+//! *framed*, and works on the stack through a [`Call`].
+
+use crate::interpreter::{self, FusedForm, Handler};
+use crate::thread::Place;
+use crate::{Arguments, Call, Error, Flow, Result, Results, Typed, Value, Vm};
+
+/// Calls a leaf that is at a place with a number of arguments above it, and leaves its results from that place up.
+type LeafBody = fn(&Vm, Place, usize) -> Result<usize>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    Leaf(LeafBody),
+    Framed(fn(Call<'_>) -> Result<Flow>),
+}
+
+/// A native function that the interpreter can do the work of without calling it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is an ordinary function.
+    None,
+    /// It steps through all of a table, like `next`.
+    Next,
+    /// It steps through a table from 1 until `nil`, like the function that `ipairs` returns.
+    NextIndex,
+    /// It is `select`.
+    Select,
+}
+
+/// The definition of a native function. Its address is its identity.
+pub struct Builtin {
+    pub(crate) body: Body,
+    pub(crate) role: Role,
+    name: &'static str,
+    pub(crate) fused: Option<fn(FusedForm) -> Option<Handler>>,
+}
+
+impl Builtin {
+    /// A function that works on the stack. `name` includes its library, as in `table.sort`, and may be empty.
+    pub const fn framed(name: &'static str, body: fn(Call<'_>) -> Result<Flow>) -> Builtin {
+        Builtin { body: Body::Framed(body), role: Role::None, name, fused: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn leaf<L: Leaf>(name: &'static str) -> Builtin {
+        Builtin { body: Body::Leaf(call_leaf::<L>), role: Role::None, name, fused: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn fast<L: Leaf>(name: &'static str) -> Builtin {
+        Builtin { fused: Some(interpreter::fused_handler::<L>), ..Builtin::leaf::<L>(name) }
+    }
+
+    /// The same function, which promises to behave as `role` says.
+    pub const fn with_role(self, role: Role) -> Builtin {
+        Builtin { role, ..self }
+    }
+
+    /// Its name, with its library.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its name without its library, as messages give it.
+    pub fn debug_name(&self) -> Option<&'static str> {
+        self.name.rsplit('.').next().filter(|name| !name.is_empty())
+    }
+}
+
+/// Where a leaf's results go.
+pub trait Sink {
+    type Output;
+
+    fn accept<'v>(self, count: usize, value: impl FnMut(usize) -> Value<'v>) -> Result<Self::Output>;
+}
+
+/// What a leaf's type says about its calls.
+#[doc(hidden)]
+pub struct Signature {
+    pub(crate) arity: (usize, usize),
+    pub(crate) returns_nothing: bool,
+}
+
+impl Signature {
+    pub const fn of<'a, P, F: Typed<'a, P, Output: Results<'a>>>(_: &F) -> Signature {
+        Signature { arity: F::ARITY, returns_nothing: <F::Output as Results<'a>>::IS_EMPTY }
+    }
+}
+
+/// A leaf function as a type. The macros implement it.
+#[doc(hidden)]
+pub trait Leaf {
+    const SIGNATURE: Signature;
+
+    fn call<'a>(arguments: Arguments<'a>) -> Result<impl Results<'a>>;
+}
+
+struct StackSink<'a>(&'a Vm, Place);
+
+impl Sink for StackSink<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn accept<'v>(self, count: usize, mut value: impl FnMut(usize) -> Value<'v>) -> Result<usize> {
+        let StackSink(vm, first) = self;
+        // The arguments may still be borrowed, so the stack cannot move until the function has returned.
+        if count > 1 && count > vm.stack.limit.get().since(first) {
+            vm.stack_needed.set(count);
+            return Err(Error::NEEDS_STACK);
+        }
+        (0..count).for_each(|index| first.add(index).set(value(index)));
+        Ok(count)
+    }
+}
+
+fn call_leaf<L: Leaf>(vm: &Vm, function: Place, count: usize) -> Result<usize> {
+    L::call(Arguments::new(vm, function.add(1).slots(count), Some(function.slot()))).deliver(StackSink(vm, function))
+}
+
+/// The [`Builtin`] of a leaf function: `leaf!("string.rep", repeat)`.
+///
+/// Its parameters are [`Parameter`](crate::Parameter)s and it returns [`Results`]. It has no frame, so level 0 of the
+/// running thread is its caller, whose line is not up to date. A call that gives several results may be made again,
+/// once the stack has grown, so such a call has no side effect.
+#[macro_export]
+macro_rules! leaf {
+    ($name:expr, $function:expr) => {
+        $crate::leaf!(@leaf $name, $function)
+    };
+    (@$constructor:ident $name:expr, $function:expr) => {{
+        struct Definition;
+
+        impl $crate::Leaf for Definition {
+            const SIGNATURE: $crate::Signature = $crate::Signature::of(&$function);
+
+            #[inline(always)]
+            fn call<'a>(arguments: $crate::Arguments<'a>) -> $crate::Result<impl $crate::Results<'a>> {
+                $crate::Typed::apply($function, arguments)
+            }
+        }
+
+        $crate::Builtin::$constructor::<Definition>($name)
+    }};
+}
+
+/// Like [`leaf!`], and the function is also compiled into instruction handlers of its own.
+///
+/// It should be small and `#[inline(always)]`, with its rare paths in other functions. A handler falls back to an
+/// ordinary call when the function fails or, unless it returns `()`, does not give exactly one result. In those cases
+/// it must have had no side effect.
+#[macro_export]
+macro_rules! fast {
+    ($name:expr, $function:expr) => {
+        $crate::leaf!(@fast $name, $function)
+    };
+}

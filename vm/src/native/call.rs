@@ -1,0 +1,346 @@
+//! Exclusive access to the VM, with a stack of values, for a framed native function or the host.
+
+use std::ops::Deref;
+
+use crate::interpreter;
+use crate::operations::Outcome;
+use crate::thread::{Marker, Place, Resumer};
+use crate::{Argument, Error, Function, MAX_RESULTS, Metamethod, Result, Status, ThreadStatus, Value, Vm, error};
+
+/// Exclusive access to the VM. Its stack starts with the function's arguments, at index 0.
+///
+/// The methods that take `&mut self` are safepoints. When one of them fails, return its error or be inside
+/// [`protect`](Call::protect): the frames of the failed call stay in place until something catches it.
+pub struct Call<'vm> {
+    vm: &'vm Vm,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FlowKind {
+    Return,
+    Yield,
+    Resume,
+    ResumeWrapped,
+    Catch,
+    Handle,
+}
+
+/// What the VM is to do when a framed function returns.
+#[derive(Clone, Copy)]
+pub struct Flow {
+    pub(crate) kind: FlowKind,
+    pub(crate) count: u32,
+}
+
+impl Flow {
+    /// Resume the thread at index 0 with the values above it, and return as `coroutine.resume` does.
+    pub const RESUME: Flow = Flow { kind: FlowKind::Resume, count: 0 };
+    /// Resume the thread in upvalue 0 with the whole stack, and return as a function from `coroutine.wrap` does.
+    pub const RESUME_WRAPPED: Flow = Flow { kind: FlowKind::ResumeWrapped, count: 0 };
+    /// Call the value at index 0 with the values above it, and return as `pcall` does.
+    pub const CATCH: Flow = Flow { kind: FlowKind::Catch, count: 0 };
+    /// Call the value at index 1 with the values above it, and return as `xpcall` does with the handler at index 0.
+    pub const HANDLE: Flow = Flow { kind: FlowKind::Handle, count: 0 };
+
+    /// Return the top `count` values.
+    #[inline]
+    pub const fn results(count: usize) -> Flow {
+        Flow { kind: FlowKind::Return, count: count as u32 }
+    }
+
+    /// Yield the top `count` values, and return whatever the thread is resumed with.
+    #[inline]
+    pub const fn yielding(count: usize) -> Flow {
+        Flow { kind: FlowKind::Yield, count: count as u32 }
+    }
+}
+
+/// How a thread that native code resumed came back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resumed {
+    /// It yielded this many values.
+    Yielded(usize),
+    /// Its function returned this many values.
+    Returned(usize),
+    /// It failed or could not be resumed, and the one value is the error.
+    Failed(Status),
+}
+
+impl Deref for Call<'_> {
+    type Target = Vm;
+
+    #[inline(always)]
+    fn deref(&self) -> &Vm {
+        self.vm
+    }
+}
+
+const TOO_FEW_VALUES: Error = error!("too few values on the stack");
+
+impl<'vm> Call<'vm> {
+    /// The caller has no other access to the VM in use.
+    #[inline(always)]
+    pub(crate) fn new(vm: &'vm Vm) -> Call<'vm> {
+        Call { vm }
+    }
+
+    /// Exclusive access from a shared reference, for an embedding layer whose handles can be used inside callbacks.
+    /// The stack is that of the innermost framed function, or the main thread's if there is none.
+    ///
+    /// # Safety
+    /// No leaf function or finalizer is running, and no value that was borrowed from the VM before one of this
+    /// `Call`'s safepoints is used after it, unless it is also on the stack or in a live object.
+    #[inline(always)]
+    pub unsafe fn from_shared(vm: &'vm Vm) -> Call<'vm> {
+        Call { vm }
+    }
+
+    #[inline(always)]
+    fn base(&self) -> Place {
+        self.frame().base.get()
+    }
+
+    /// How many values are on the stack.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.stack.top.get().since(self.base())
+    }
+
+    /// Whether the stack is empty.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value at `index`, or `nil` if the stack is shorter.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Value<'_> {
+        self.stack_value(index).unwrap_or(Value::NIL)
+    }
+
+    /// The value at `index`, converted, or the error for argument `index + 1`.
+    #[inline(always)]
+    pub fn argument<'a, T: Argument<'a>>(&'a self, index: usize) -> Result<T> {
+        T::convert(self, self.stack_value(index), index + 1)
+    }
+
+    /// Replaces the value at `index`, if the stack is that long.
+    #[inline(always)]
+    pub fn set<'a>(&'a self, index: usize, value: impl Into<Value<'a>>) {
+        let value = value.into();
+        if index < self.len() {
+            self.base().add(index).set(value);
+        }
+    }
+
+    /// Pushes a value, growing the stack as needed.
+    #[inline(always)]
+    pub fn push<'a>(&'a self, value: impl Into<Value<'a>>) -> Result<()> {
+        let value = value.into();
+        let top = self.reserve(self.stack.top.get(), 1)?;
+        top.set(value);
+        self.stack.top.set(top.add(1));
+        Ok(())
+    }
+
+    /// Pushes the one result of the function.
+    #[inline(always)]
+    pub fn result<'a>(&'a self, value: impl Into<Value<'a>>) -> Result<Flow> {
+        self.push(value).map(|()| Flow::results(1))
+    }
+
+    /// Removes the top value, or gives `nil` if there is none.
+    #[inline(always)]
+    pub fn pop(&self) -> Value<'_> {
+        if self.stack.top.get() <= self.base() {
+            return Value::NIL;
+        }
+        self.stack.top.update(|top| top.sub(1));
+        self.stack.top.get().get()
+    }
+
+    /// Drops values, or adds `nil`s, until there are `length`.
+    #[inline]
+    pub fn resize(&self, length: usize) -> Result<()> {
+        let base = self.reserve(self.base(), length)?;
+        base.pad(self.len(), length);
+        self.stack.top.set(base.add(length));
+        Ok(())
+    }
+
+    /// Whether `count` more values would stay within [`MAX_RESULTS`].
+    pub fn has_room(&self, count: usize) -> bool {
+        self.len().saturating_add(count) <= MAX_RESULTS
+    }
+
+    /// The running native function.
+    #[inline]
+    pub fn this(&self) -> Option<&Function> {
+        self.frame().function.get().map(|function| function.get())
+    }
+
+    /// The place of the lowest of the top `count` values.
+    #[inline(always)]
+    fn top_values(&self, count: usize) -> Result<Place> {
+        match self.is_unwinding.get() {
+            true => Err(Error::THROWN),
+            false if count > self.len() => Err(TOO_FEW_VALUES),
+            false => Ok(self.stack.top.get().sub(count)),
+        }
+    }
+
+    /// Calls the value below the top `arguments` values, which cannot yield. Replaces them all with the results, and
+    /// returns how many those are.
+    #[inline]
+    pub fn call(&mut self, arguments: usize) -> Result<usize> {
+        let function = self.top_values(arguments.saturating_add(1))?;
+        let below = function.since(self.base());
+        interpreter::call_from_native(self, function)?;
+        Ok(self.len().saturating_sub(below))
+    }
+
+    /// Like `call`, but leaves exactly one result.
+    #[inline]
+    pub fn call_for_one(&mut self, arguments: usize) -> Result<()> {
+        match self.call(arguments)? {
+            1 => Ok(()),
+            count => self.resize(self.len() - count + 1),
+        }
+    }
+
+    /// Runs `body`. If it fails, `inspect` sees the error's status and value while the frames that raised it are still
+    /// there to be traced. Then the stack goes back to its length before `body`, at most, and the error is pushed.
+    pub fn protect<T, E>(
+        &mut self,
+        body: impl FnOnce(&mut Call<'_>) -> Result<T>,
+        inspect: impl FnOnce(&Vm, Status, Value<'_>) -> E,
+    ) -> Result<T, E> {
+        let vm = self.vm;
+        let (depth, length, nested) = (vm.thread().frames(vm).len(), self.len(), vm.nested.get());
+        let error = match body(self) {
+            Ok(result) if !vm.is_unwinding.get() => return Ok(result),
+            Ok(_) => Error::THROWN,
+            Err(error) => error,
+        };
+        vm.raise(error);
+        let report = inspect(vm, vm.error_status.get(), vm.error_value.get());
+        let frames = vm.thread().frames(vm);
+        // The call that failed began at the end of this frame's values, or where the next frame says.
+        let end = frames.get(depth).map_or(vm.stack.top.get(), |callee| callee.origin());
+        let frame = &frames[depth - 1];
+        let end = end.min(frame.base.get().add(length));
+        vm.unwind_to(frame, end);
+        frame.marker.set(Marker::None);
+        vm.stack.top.set(end);
+        vm.nested.set(nested);
+        vm.is_unwinding.set(false);
+        // If there is no room even for this, the caller still has the report.
+        let _ = self.push(vm.error_value.get());
+        vm.error_value.set(Value::NIL);
+        Err(report)
+    }
+
+    /// Resumes the thread below the top `arguments` values, and replaces those with what it passes back.
+    pub fn resume(&mut self, arguments: usize) -> Result<Resumed> {
+        let place = self.top_values(arguments.saturating_add(1))?;
+        let thread = place.get().as_thread().ok_or(error!("only a thread can be resumed"))?;
+        let (below, was_suspended) = (self.len() - arguments, thread.status() == ThreadStatus::Suspended);
+        interpreter::resume_from_native(self, thread, place.add(1), Resumer::Host)?;
+        let count = self.len() - below - 1;
+        // The first value says whether it went well, as for `coroutine.resume`.
+        let first = self.base().add(below);
+        let succeeded = first.get().is_truthy();
+        first.fill_from(first.add(1), count, 0);
+        self.stack.top.set(first.add(count));
+        Ok(match thread.status() {
+            ThreadStatus::Suspended if succeeded => Resumed::Yielded(count),
+            _ if succeeded => Resumed::Returned(count),
+            ThreadStatus::Failed(status) if was_suspended => Resumed::Failed(status),
+            _ => Resumed::Failed(Status::Runtime),
+        })
+    }
+
+    /// Pops the operands of an operation.
+    #[inline]
+    fn operands<const N: usize>(&self) -> Result<[Value<'vm>; N]> {
+        let first = self.top_values(N)?;
+        self.stack.top.set(first);
+        Ok(std::array::from_fn(|index| first.add(index).get()))
+    }
+
+    /// Pushes an operation's result.
+    #[inline]
+    fn complete(&mut self, outcome: Outcome<'vm>) -> Result<()> {
+        match outcome {
+            Outcome::Value(value) => self.push(value),
+            Outcome::Call(values) => {
+                values.into_iter().try_for_each(|value| self.push(value)).and_then(|()| self.call_for_one(2))
+            }
+        }
+    }
+
+    /// Replaces the top two values, an object and a key, with `object[key]`.
+    pub fn index(&mut self) -> Result<()> {
+        let [object, key] = self.operands()?;
+        self.complete(self.vm.index(object, key)?)
+    }
+
+    /// Pops an object, a key and a value, and does `object[key] = value`.
+    pub fn assign(&mut self) -> Result<()> {
+        let [object, key, value] = self.operands()?;
+        if let Some([handler, object]) = self.vm.assign(object, key, value, false)? {
+            [handler, object, key, value].into_iter().try_for_each(|value| self.push(value))?;
+            self.call_for_one(3)?;
+            self.pop();
+        }
+        Ok(())
+    }
+
+    /// Pops two values and compares them with `==`.
+    pub fn equal(&mut self) -> Result<bool> {
+        let [a, b] = self.operands()?;
+        self.complete(self.vm.equal(a, b))?;
+        Ok(self.pop().is_truthy())
+    }
+
+    /// Pops two values and compares them with `<`.
+    pub fn less_than(&mut self) -> Result<bool> {
+        let [a, b] = self.operands()?;
+        self.complete(self.vm.order(false, a, b)?.0)?;
+        Ok(self.pop().is_truthy())
+    }
+
+    /// Replaces the top value with the string that `tostring` makes of it.
+    pub fn stringify(&mut self) -> Result<()> {
+        let [value] = self.operands()?;
+        let Some(handler) = self.vm.metamethod(value, Metamethod::ToString) else {
+            return self.push(self.display(value)?);
+        };
+        self.push(handler)?;
+        self.push(value)?;
+        self.call_for_one(1)?;
+        self.push(self.check_text(self.pop())?)
+    }
+
+    /// The array part of the writable table at `index`, if it is all numbers with no holes, and so is all of `1..#t`.
+    pub fn numbers_mut(&mut self, index: usize) -> Option<&mut [f64]> {
+        // SAFETY: the slice borrows the only access to the VM, and the stack keeps the table alive.
+        unsafe { self.get(index).as_table().filter(|table| !table.is_frozen())?.numbers_mut() }
+    }
+
+    /// Frees everything that is unreachable.
+    pub fn collect_garbage(&mut self) {
+        self.collect_all();
+    }
+
+    /// Does the work of a full collection that `bytes` of allocation would pay for. Returns whether it ended.
+    pub fn step_collector(&mut self, bytes: usize) -> bool {
+        self.collect_step(bytes)
+    }
+
+    /// Lets the collector do the work that is due. Native code that allocates in a long loop calls this.
+    #[inline]
+    pub fn safepoint(&mut self) -> Result<()> {
+        if self.poll.is_due() { interpreter::service(self) } else { Ok(()) }
+    }
+}

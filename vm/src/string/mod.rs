@@ -1,0 +1,164 @@
+//! Strings: immutable bytes.
+//!
+//! Short strings are interned, so they are equal only if they are the same object. Long ones are compared by content
+//! and hashed when first used as a key. A string holds its bytes inline, followed by a NUL, unless it is a view of a
+//! buffer that is being appended to (see `concat`).
+
+mod builder;
+mod concat;
+mod intern;
+
+use std::cell::Cell;
+use std::fmt;
+
+pub use builder::Builder;
+pub(crate) use concat::{Bytes, StringView};
+pub(crate) use intern::{Strings, shrink_set};
+
+use crate::heap::{Header, Kind, Object};
+use crate::{Error, Result, Value, View, Vm, number};
+
+/// The length of the longest string or buffer.
+pub const MAX_LENGTH: usize = 1 << 30;
+
+/// The length of the longest interned string.
+pub(crate) const MAX_SHORT: usize = 47;
+
+/// A string.
+#[repr(C)]
+pub struct Str {
+    pub(crate) header: Header,
+    /// Zero for a long string that has not been hashed.
+    hash: Cell<u32>,
+    length: u32,
+    /// The bit of the metamethod that it names, or zero.
+    pub(crate) metamethod: Cell<u32>,
+}
+
+impl Str {
+    /// The flag of a string that some loaded code mentions, and so may use as a field name.
+    pub(crate) const IN_CODE: u8 = 2;
+    /// The flag of a string made by appending to another.
+    const APPENDED: u8 = 4;
+
+    const fn new(kind: Kind, length: usize, hash: u32) -> Str {
+        Str { header: Header::new(kind, 0), hash: Cell::new(hash), length: length as u32, metamethod: Cell::new(0) }
+    }
+
+    /// Its bytes.
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        let start = self.header.downcast::<StringView>().map_or(self.trailer(), StringView::start);
+        // SAFETY: `length` bytes were written there when the string was made, and they never change.
+        unsafe { std::slice::from_raw_parts(start, self.len()) }
+    }
+
+    /// Its length in bytes.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.length as usize
+    }
+
+    /// Whether it has no bytes.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_short(&self) -> bool {
+        self.len() <= MAX_SHORT
+    }
+
+    #[inline(always)]
+    pub(crate) fn short_hash(&self) -> u32 {
+        self.hash.get()
+    }
+
+    pub(crate) fn long_hash(&self, vm: &Vm) -> u32 {
+        if self.hash.get() == 0 {
+            self.hash.set(vm.strings.hash(self.bytes()) | 1 << 31);
+        }
+        self.hash.get()
+    }
+}
+
+impl fmt::Display for Str {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&String::from_utf8_lossy(self.bytes()))
+    }
+}
+
+impl Vm {
+    /// The string with these bytes.
+    #[inline]
+    pub fn string(&self, bytes: impl AsRef<[u8]>) -> Result<&Str> {
+        match *bytes.as_ref() {
+            [byte] => self.character(byte),
+            ref bytes if bytes.len() <= MAX_SHORT => self.intern(bytes),
+            ref bytes => self.inline_string(bytes.len(), 0, [bytes]),
+        }
+    }
+
+    /// The string of `length` bytes that `fill` writes over zeros. It saves a long string a copy.
+    pub fn string_with(&self, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<&Str> {
+        if length <= MAX_SHORT {
+            let bytes = &mut [0; MAX_SHORT][..length];
+            fill(bytes);
+            return self.string(bytes);
+        }
+        let string = self.blank_string(length, 0)?;
+        // SAFETY: the string is new, so nothing else sees the `length` bytes after it.
+        fill(unsafe {
+            string.trailer::<u8>().write_bytes(0, length);
+            std::slice::from_raw_parts_mut(string.trailer(), length)
+        });
+        Ok(string)
+    }
+
+    #[inline]
+    fn blank_string(&self, length: usize, hash: u32) -> Result<&Str> {
+        if length > MAX_LENGTH {
+            return Err(Error::MEMORY);
+        }
+        let string = self.allocate(Str::new(Kind::String, length, hash), length + 1)?;
+        // SAFETY: that is the last of the `length + 1` bytes allocated.
+        unsafe { string.trailer::<u8>().add(length).write(0) };
+        Ok(string)
+    }
+
+    /// A new string of `pieces`, whose lengths add up to `length`.
+    #[inline]
+    fn inline_string<'p>(&self, length: usize, hash: u32, pieces: impl IntoIterator<Item = &'p [u8]>) -> Result<&Str> {
+        let string = self.blank_string(length, hash)?;
+        // SAFETY: the string has room for `length` bytes, and nothing else sees them yet.
+        unsafe { write_pieces(string.trailer(), length, pieces) };
+        Ok(string)
+    }
+
+    /// The value as a string, if it is a string or a number.
+    #[inline]
+    pub fn coerce_string<'a>(&'a self, value: Value<'a>) -> Result<Option<&'a Str>> {
+        match value.view() {
+            View::String(string) => Ok(Some(string)),
+            View::Number(number) => self.string(&*number::format(number)).map(Some),
+            _ => Ok(None),
+        }
+    }
+}
+
+/// Copies `pieces`, whose lengths add up to `length`, to `target`.
+///
+/// # Safety
+/// `target` has room for `length` bytes, and they overlap no piece.
+#[inline(always)]
+unsafe fn write_pieces<'p>(target: *mut u8, length: usize, pieces: impl IntoIterator<Item = &'p [u8]>) {
+    let mut written = 0;
+    for piece in pieces {
+        assert!(piece.len() <= length - written);
+        // SAFETY: the assertion keeps the copy within the room that the caller vouches for.
+        unsafe { target.add(written).copy_from_nonoverlapping(piece.as_ptr(), piece.len()) };
+        written += piece.len();
+    }
+    assert!(written == length);
+}
