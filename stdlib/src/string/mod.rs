@@ -1,0 +1,84 @@
+//! The `string` library, and the metatable through which strings have it as methods.
+
+mod find;
+mod format;
+mod pack;
+mod pattern;
+mod search;
+mod slices;
+mod substitute;
+
+use luwu_vm::{
+    Builder, Builtin, Error, MAX_RESULTS, Many, Metamethod, Result, Results, Table, Type, Value, Vm, error, fast, leaf,
+};
+use smallvec::{Array, SmallVec};
+
+use crate::library::{Library, functions};
+
+pub(crate) static LIBRARY: Library = Library {
+    name: "string",
+    functions: functions![
+        fast!("string.byte", slices::codes),
+        fast!("string.char", slices::from_codes),
+        leaf!("string.find", find::find),
+        Builtin::framed("string.format", format::format),
+        leaf!("string.gmatch", find::each_match),
+        Builtin::framed("string.gsub", substitute::substitute),
+        fast!("string.len", slices::length),
+        leaf!("string.lower", slices::lower),
+        leaf!("string.match", find::first_match),
+        leaf!("string.pack", pack::pack),
+        leaf!("string.packsize", pack::packed_size),
+        leaf!("string.rep", slices::repeat),
+        leaf!("string.reverse", slices::reverse),
+        leaf!("string.split", slices::split),
+        fast!("string.sub", slices::substring),
+        leaf!("string.unpack", pack::unpack),
+        leaf!("string.upper", slices::upper),
+    ],
+    finish: open_metatable,
+    ..Library::EMPTY
+};
+
+pub(crate) fn open_metatable(vm: &Vm, library: &Table) -> Result<()> {
+    let metatable = vm.table_with_capacity(0, 1)?;
+    metatable.set_field(vm, Metamethod::Index.name(), library)?;
+    vm.set_type_metatable(Type::String, Some(metatable));
+    Ok(())
+}
+
+/// A position from 1, given one that counts from the end if it is negative. Any before the start is 0.
+#[inline(always)]
+pub(crate) fn resolve(position: i32, length: usize) -> usize {
+    if position >= 0 { position as usize } else { (length + 1).saturating_sub(position.unsigned_abs() as usize) }
+}
+
+/// Fails unless there is room for a result for each byte of a slice, beside the string and the slice's two ends.
+#[inline(always)]
+pub(crate) fn check_slice_length(length: usize) -> Result<()> {
+    if length > MAX_RESULTS - 3 { Err(error!("stack overflow (string slice too long)")) } else { Ok(()) }
+}
+
+/// Results that had to be made before any was delivered, because making a string can fail.
+type Values<'a> = SmallVec<[Value<'a>; 8]>;
+
+#[inline(always)]
+fn deliver<'a>(values: SmallVec<impl Array<Item = Value<'a>>>) -> impl Results<'a> {
+    Many(values.len(), move |index: usize| values[index])
+}
+
+/// Appends text that is often no more than a separator, for which a call to `memcpy` would be most of the cost.
+#[inline(always)]
+fn push_text(output: &mut Builder, vm: &Vm, text: &[u8]) -> Result<()> {
+    match *text {
+        [] => Ok(()),
+        [byte] => output.push_byte(vm, byte),
+        _ => output.push(vm, text),
+    }
+}
+
+/// An error that quotes a byte. Luau's messages are C strings, so a zero byte ends it.
+#[cold]
+fn message_quoting(vm: &Vm, before: &str, byte: u8, after: &str) -> Error {
+    vm.error(if byte == 0 { before.into() } else { [before.as_bytes(), &[byte], after.as_bytes()].concat() })
+}
