@@ -1,0 +1,248 @@
+//! The base library: the functions and values that are globals themselves.
+
+use luwu_fflags::Flag;
+use luwu_vm::{
+    Arguments, Builtin, Call, Error, Flow, Function, Many, Maybe, Metamethod, Result, Results, Role, Str, Table, This,
+    Userdata, Value, View, Vm, argument_error, error, fast, leaf, number,
+};
+
+use crate::arguments::{Omittable, leave_handler, until_nul};
+use crate::library::{Constant, Library, functions};
+use crate::{digits, print, table};
+
+pub(crate) static LIBRARY: Library = Library {
+    name: "",
+    functions: functions![
+        fast!("assert", assert),
+        Builtin::framed("error", raise),
+        leaf!("gcinfo", kilobytes_used),
+        Builtin::framed("getfenv", get_environment),
+        fast!("getmetatable", get_metatable),
+        IPAIRS,
+        leaf!("newproxy", new_proxy),
+        NEXT,
+        PAIRS,
+        Builtin::framed("pcall", pcall),
+        Builtin::framed("print", print::print),
+        fast!("rawequal", raw_equal),
+        fast!("rawget", raw_get),
+        fast!("rawlen", raw_length),
+        fast!("rawset", raw_set),
+        leaf!("select", select).with_role(Role::Select),
+        Builtin::framed("setfenv", set_environment),
+        fast!("setmetatable", set_metatable),
+        fast!("tonumber", to_number),
+        Builtin::framed("tostring", to_string),
+        fast!("type", type_of),
+        fast!("typeof", type_name),
+        leaf!("unpack", table::unpack),
+        Builtin::framed("xpcall", xpcall),
+    ],
+    constants: &[("_VERSION", Constant::String(b"Luau"))],
+    finish,
+    ..Library::EMPTY
+};
+
+static NEXT: Builtin = leaf!("next", next).with_role(Role::Next);
+static PAIRS: Builtin = leaf!("pairs", pairs);
+static IPAIRS: Builtin = leaf!("ipairs", ipairs);
+/// What `pairs` returns. As in Luau, it has no name and is not equal to `next`.
+static PAIRS_STEP: Builtin = leaf!("", next).with_role(Role::Next);
+static IPAIRS_STEP: Builtin = leaf!("", next_index).with_role(Role::NextIndex);
+
+fn finish(vm: &Vm, globals: &Table) -> Result<()> {
+    for (builtin, step) in [(&PAIRS, &PAIRS_STEP), (&IPAIRS, &IPAIRS_STEP)] {
+        globals.set_field(vm, builtin.name(), vm.function_with(builtin, &[vm.function(step)?.into()])?)?;
+    }
+    if vm.flags().is_on(Flag::LuwuNonePrimitive) {
+        globals.set_field(vm, "none", Value::NONE)?;
+    }
+    globals.set_field(vm, "_G", globals)
+}
+
+#[inline(always)]
+fn assert<'a>(vm: &Vm, arguments: Arguments<'a>) -> Result<Arguments<'a>> {
+    if arguments.get::<Value>(0)?.is_truthy() {
+        return Ok(arguments);
+    }
+    leave_handler(arguments)?;
+    Err(assertion_failure(vm, arguments.get(1)?))
+}
+
+#[cold]
+fn assertion_failure(vm: &Vm, message: Option<&[u8]>) -> Error {
+    message.map_or(error!("assertion failed!"), |message| vm.error(until_nul(message)))
+}
+
+fn raise(call: Call<'_>) -> Result<Flow> {
+    let level = call.argument::<Option<i32>>(1)?.unwrap_or(1);
+    let mut value = call.get(0);
+    if level > 0
+        && let Some(message) = call.coerce_string(value)?
+    {
+        value = call.with_position(level as usize, message.bytes())?.into();
+    }
+    Err(call.throw(value))
+}
+
+fn pcall(call: Call<'_>) -> Result<Flow> {
+    call.argument::<Value>(0).map(|_| Flow::CATCH)
+}
+
+fn xpcall(call: Call<'_>) -> Result<Flow> {
+    let handler: &Function = call.argument(1)?;
+    call.set(1, call.get(0));
+    call.set(0, handler);
+    Ok(Flow::HANDLE)
+}
+
+/// The function that the first argument is, or whose call is at the level that it gives.
+fn function_or_level<'a>(call: &'a Call<'_>, default_level: Option<i32>) -> Result<&'a Function> {
+    if let Some(function) = call.get(0).as_function() {
+        return Ok(function);
+    }
+    let level = match default_level {
+        Some(level) if call.get(0).is_nil() => level,
+        _ => call.argument(0)?,
+    };
+    let level = usize::try_from(level).map_err(|_| argument_error!(1, "level must be non-negative"))?;
+    Ok(call.thread().frame(call, level).ok_or(argument_error!(1, "invalid level"))?.function)
+}
+
+fn get_environment(call: Call<'_>) -> Result<Flow> {
+    call.result(function_or_level(&call, Some(1))?.environment().unwrap_or(call.globals()))
+}
+
+fn set_environment(call: Call<'_>) -> Result<Flow> {
+    let environment: &Table = call.argument(1)?;
+    let function = function_or_level(&call, None)?;
+    if call.get(0).to_number() == Some(0.0) {
+        call.thread().set_globals(&call, environment);
+        Ok(Flow::results(0))
+    } else if function.set_environment(&call, environment) {
+        call.result(function)
+    } else {
+        Err(error!("'setfenv' cannot change environment of given object"))
+    }
+}
+
+#[inline(always)]
+fn get_metatable<'a>(vm: &'a Vm, value: Value<'a>) -> Value<'a> {
+    match vm.metatable(value) {
+        Some(metatable) => metatable.metamethod(vm, Metamethod::Metatable).unwrap_or(metatable.into()),
+        None => Value::NIL,
+    }
+}
+
+#[inline(always)]
+fn set_metatable<'a>(vm: &Vm, table: &'a Table, Omittable(metatable): Omittable<Value<'a>>) -> Result<&'a Table> {
+    let Some(metatable) = metatable.filter(|value| value.is_nil() || value.as_table().is_some()) else {
+        return Err(vm.type_error(2, "nil or table"));
+    };
+    if table::is_protected(vm, table) {
+        return Err(error!("cannot change a protected metatable"));
+    }
+    table.set_metatable(vm, metatable.as_table())?;
+    Ok(table)
+}
+
+#[inline(always)]
+fn raw_equal(a: Value<'_>, b: Value<'_>) -> bool {
+    a.raw_equals(b)
+}
+
+#[inline(always)]
+fn raw_get<'a>(vm: &'a Vm, table: &Table, key: Value<'_>) -> Value<'a> {
+    table.get(vm, key)
+}
+
+#[inline(always)]
+fn raw_set<'a>(vm: &Vm, table: &'a Table, key: Value<'_>, value: Value<'_>) -> Result<&'a Table> {
+    table.set(vm, key, value).map(|()| table)
+}
+
+#[inline(always)]
+fn raw_length(vm: &Vm, value: Option<Value<'_>>) -> Result<usize> {
+    match value.map(Value::view) {
+        Some(View::Table(table)) => Ok(table.len(vm)),
+        Some(View::String(string)) => Ok(string.len()),
+        _ => Err(argument_error!(1, "table or string expected")),
+    }
+}
+
+fn next<'a>(vm: &'a Vm, table: &Table, key: Option<Value<'_>>) -> Result<impl Results<'a> + use<'a>> {
+    let (count, key, value) = match table.next(vm, key.into())? {
+        Some((key, value)) => (2, key, value),
+        None => (1, Value::NIL, Value::NIL),
+    };
+    Ok(Many(count, move |index| if index == 0 { key } else { value }))
+}
+
+fn pairs<'a>(This(this): This<'a>, table: &'a Table) -> (Value<'a>, &'a Table, Value<'a>) {
+    (this.upvalue(0), table, Value::NIL)
+}
+
+fn ipairs<'a>(This(this): This<'a>, table: &'a Table) -> (Value<'a>, &'a Table, i32) {
+    (this.upvalue(0), table, 0)
+}
+
+fn next_index<'a>(vm: &'a Vm, arguments: Arguments<'a>) -> Result<Maybe<(i32, Value<'a>)>> {
+    let key = arguments.get::<i32>(1)?.wrapping_add(1);
+    let value = arguments.get::<&Table>(0)?.get_at(vm, key as isize);
+    Ok(Maybe((!value.is_nil()).then_some((key, value))))
+}
+
+fn select<'a>(arguments: Arguments<'a>) -> Result<impl Results<'a>> {
+    let values = arguments.skip(1);
+    let is_count = arguments.value(0).as_string().is_some_and(|text| text.bytes().starts_with(b"#"));
+    let skipped = match if is_count { 1 } else { arguments.get::<i32>(0)? } {
+        0 => None,
+        position @ 1.. => Some(position as usize - 1),
+        from_end => values.len().checked_sub(from_end.unsigned_abs() as usize),
+    };
+    let values = values.skip(skipped.ok_or(argument_error!(1, "index out of range"))?);
+    let count = if is_count { 1 } else { values.len() };
+    Ok(Many(count, move |index| if is_count { values.len().into() } else { values.value(index) }))
+}
+
+#[inline(always)]
+fn to_number(arguments: Arguments<'_>) -> Result<Option<f64>> {
+    match arguments.get::<Option<i32>>(1)? {
+        None | Some(10) => {
+            let value: Value = arguments.get(0)?;
+            Ok(value.as_string().map_or(value.as_number(), |text| number::parse(text.bytes())))
+        }
+        Some(base) => {
+            Ok(digits::parse_unsigned(arguments.get(0)?, digits::check_base(base)?).map(|whole| whole as f64))
+        }
+    }
+}
+
+fn to_string(mut call: Call<'_>) -> Result<Flow> {
+    call.argument::<Value>(0)?;
+    call.resize(1)?;
+    call.stringify()?;
+    Ok(Flow::results(1))
+}
+
+#[inline(always)]
+fn type_of<'a>(vm: &'a Vm, value: Value<'_>) -> &'a Str {
+    vm.name_of(value.type_of())
+}
+
+#[inline(always)]
+fn type_name<'a>(vm: &'a Vm, value: Value<'a>) -> &'a Str {
+    vm.type_name(value)
+}
+
+fn kilobytes_used(vm: &Vm) -> usize {
+    vm.memory_used() / 1024
+}
+
+fn new_proxy<'a>(vm: &'a Vm, wants_metatable: Option<Value<'_>>) -> Result<&'a Userdata> {
+    let wants_metatable = wants_metatable.map_or(Some(false), Value::as_boolean);
+    let metatable = wants_metatable.ok_or_else(|| vm.type_error(1, "nil or boolean"))?.then(|| vm.table());
+    let proxy = vm.userdata(None)?;
+    proxy.set_metatable(vm, metatable.transpose()?);
+    Ok(proxy)
+}

@@ -1,0 +1,162 @@
+//! The `table` library. It ignores `__index`, `__newindex` and `__len`.
+
+mod concat;
+mod moving;
+mod quicksort;
+mod search;
+mod sort;
+
+use luwu_vm::{
+    Arguments, Builtin, Call, Flow, Function, MAX_RESULTS, Many, Metamethod, Result, Table, Value, Vm, argument_error,
+    error, fast, leaf,
+};
+
+use crate::library::{Library, functions};
+use crate::math;
+
+pub(crate) static LIBRARY: Library = Library {
+    name: "table",
+    functions: functions![
+        leaf!("table.clear", clear),
+        leaf!("table.clone", clone),
+        leaf!("table.concat", concat::concat),
+        leaf!("table.create", create),
+        Builtin::framed("table.discard", search::discard) => LuwuTableDiscard,
+        Builtin::framed("table.find", search::find),
+        Builtin::framed("table.foreach", for_each_pair),
+        Builtin::framed("table.foreachi", for_each_element),
+        leaf!("table.freeze", freeze),
+        leaf!("table.getn", length),
+        fast!("table.insert", moving::insert),
+        leaf!("table.isfrozen", Table::is_frozen),
+        leaf!("table.maxn", largest_key),
+        leaf!("table.move", moving::move_range),
+        leaf!("table.pack", pack),
+        fast!("table.remove", moving::remove),
+        Builtin::framed("table.sort", sort::sort),
+        leaf!("table.unpack", unpack),
+    ],
+    ..Library::EMPTY
+};
+
+/// Whether the table's metatable has `__metatable`.
+#[inline(always)]
+pub(crate) fn is_protected(vm: &Vm, table: &Table) -> bool {
+    table.metatable().is_some_and(|metatable| metatable.metamethod(vm, Metamethod::Metatable).is_some())
+}
+
+fn check_unprotected(vm: &Vm, table: &Table) -> Result<()> {
+    if is_protected(vm, table) { Err(argument_error!(1, "table has a protected metatable")) } else { Ok(()) }
+}
+
+/// The table that a framed function works on. It has to be fetched again after each call of a script.
+#[inline(always)]
+fn subject<'a>(call: &'a Call<'_>) -> Result<&'a Table> {
+    call.argument(0)
+}
+
+fn clear(vm: &Vm, table: &Table) -> Result<()> {
+    table.clear(vm)
+}
+
+fn clone<'a>(vm: &'a Vm, table: &Table) -> Result<&'a Table> {
+    check_unprotected(vm, table)?;
+    table.duplicate(vm)
+}
+
+fn freeze<'a>(vm: &Vm, table: &'a Table) -> Result<&'a Table> {
+    if table.is_frozen() {
+        return Err(argument_error!(1, "table is already frozen"));
+    }
+    check_unprotected(vm, table)?;
+    table.set_frozen(vm, true);
+    Ok(table)
+}
+
+fn length(vm: &Vm, table: &Table) -> usize {
+    table.len(vm)
+}
+
+fn largest_key(vm: &Vm, table: &Table) -> f64 {
+    table.pairs(vm).filter_map(|(key, _)| key.as_number()).fold(0.0, math::larger)
+}
+
+fn create<'a>(vm: &'a Vm, size: i32, value: Option<Value<'_>>) -> Result<&'a Table> {
+    /// How many elements are stored one by one. Past that, copying those that are there is quicker.
+    const STORED: usize = 32;
+    let size = usize::try_from(size).map_err(|_| argument_error!(1, "size out of range"))?;
+    let table = vm.table_with_capacity(size, 0)?;
+    if let Some(value) = value {
+        let mut filled = size.min(STORED);
+        table.set_list(vm, 0, filled, |_| value)?;
+        while filled < size {
+            let count = filled.min(size - filled);
+            moving::copy(vm, table, filled as isize + 1, table, 1, count)?;
+            filled += count;
+        }
+    }
+    Ok(table)
+}
+
+fn pack<'a>(vm: &'a Vm, values: Arguments<'_>) -> Result<&'a Table> {
+    let table = vm.table_with_capacity(values.len(), 1)?;
+    table.set_list(vm, 0, values.len(), |index| values.value(index))?;
+    table.set_field(vm, "n", values.len())?;
+    Ok(table)
+}
+
+/// The first key and the number of keys of a range whose ends default to those of the table.
+#[inline(always)]
+fn span(vm: &Vm, table: &Table, first: Option<i32>, last: Option<i32>) -> (isize, usize) {
+    let (first, last) = (first.unwrap_or(1), last.unwrap_or_else(|| table.len(vm) as i32));
+    (first as isize, if first > last { 0 } else { (last.abs_diff(first) as usize).saturating_add(1) })
+}
+
+pub(crate) fn unpack<'a>(vm: &'a Vm, arguments: Arguments<'a>) -> Result<Many<impl FnMut(usize) -> Value<'a>>> {
+    let table: &Table = arguments.get(0)?;
+    let (first, count) = span(vm, table, arguments.get(1)?, arguments.get(2)?);
+    if count > MAX_RESULTS.saturating_sub(arguments.len()) {
+        return Err(error!("too many results to unpack"));
+    }
+    Ok(Many(count, move |index| table.get_at(vm, first + index as isize)))
+}
+
+/// Calls the second argument with the top two values. Returns whether it gave a result, which is then on top.
+fn visit(call: &mut Call<'_>) -> Result<bool> {
+    let (value, key) = (call.pop(), call.pop());
+    [call.get(1), key, value].into_iter().try_for_each(|value| call.push(value))?;
+    call.call_for_one(2)?;
+    call.check_interrupt()?;
+    let result = call.pop();
+    if result.is_nil() { Ok(false) } else { call.push(result).map(|()| true) }
+}
+
+fn for_each_element(mut call: Call<'_>) -> Result<Flow> {
+    let length = subject(&call)?.len(&call);
+    call.argument::<&Function>(1)?;
+    for key in 1..=length {
+        call.push(key)?;
+        call.push(subject(&call)?.get_at(&call, key as isize))?;
+        if visit(&mut call)? {
+            return Ok(Flow::results(1));
+        }
+    }
+    Ok(Flow::results(0))
+}
+
+fn for_each_pair(mut call: Call<'_>) -> Result<Flow> {
+    const LAST_KEY: usize = 2;
+    subject(&call)?;
+    call.argument::<&Function>(1)?;
+    call.resize(LAST_KEY)?;
+    call.push(Value::NIL)?;
+    while let Some((key, value)) = subject(&call)?.next(&call, call.get(LAST_KEY))? {
+        call.set(LAST_KEY, key);
+        call.push(key)?;
+        call.push(value)?;
+        if visit(&mut call)? {
+            return Ok(Flow::results(1));
+        }
+    }
+    Ok(Flow::results(0))
+}
