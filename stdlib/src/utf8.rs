@@ -120,8 +120,9 @@ fn each_code_point<'a>(vm: &'a Vm, text: &'a Str) -> Result<(&'a Function, &'a S
 
 #[inline(always)]
 fn next_code_point(text: &[u8], position: Option<Value<'_>>) -> Result<Maybe<(usize, u32)>> {
-    // The last code point's position, from 1, is the offset of its second byte.
-    let mut offset = position.and_then(Value::to_number).map_or(0, number::to_i32).max(0) as usize;
+    // Wrapping puts a number that is out of range past the end, as in Luau.
+    let previous = position.and_then(Value::to_number).map_or(0, number::to_i32).wrapping_sub(1);
+    let mut offset = usize::try_from(previous).map_or(0, |previous| previous + 1);
     while offset > 0 && is_continuation(text, offset) {
         offset += 1;
     }

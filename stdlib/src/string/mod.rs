@@ -13,6 +13,7 @@ use luwu_vm::{
 };
 use smallvec::{Array, SmallVec};
 
+use crate::arguments::until_nul;
 use crate::library::{Library, functions};
 
 pub(crate) static LIBRARY: Library = Library {
@@ -40,7 +41,7 @@ pub(crate) static LIBRARY: Library = Library {
     ..Library::EMPTY
 };
 
-pub(crate) fn open_metatable(vm: &Vm, library: &Table) -> Result<()> {
+fn open_metatable(vm: &Vm, library: &Table) -> Result<()> {
     let metatable = vm.table_with_capacity(0, 1)?;
     metatable.set_field(vm, Metamethod::Index.name(), library)?;
     vm.set_type_metatable(Type::String, Some(metatable));
@@ -80,5 +81,5 @@ fn push_text(output: &mut Builder, vm: &Vm, text: &[u8]) -> Result<()> {
 /// An error that quotes a byte. Luau's messages are C strings, so a zero byte ends it.
 #[cold]
 fn message_quoting(vm: &Vm, before: &str, byte: u8, after: &str) -> Error {
-    vm.error(if byte == 0 { before.into() } else { [before.as_bytes(), &[byte], after.as_bytes()].concat() })
+    vm.error(until_nul(&[before.as_bytes(), &[byte], after.as_bytes()].concat()))
 }

@@ -63,7 +63,11 @@ fn write_general(output: &mut Vec<u8>, magnitude: f64, count: usize, is_alternat
     let exponent = write_digits(output, magnitude, count);
     let is_fixed = (-4..count as i32).contains(&exponent);
     let whole_digits = if is_fixed { exponent + 1 } else { 1 };
-    while !is_alternate && output.len() > start + whole_digits.max(1) as usize && output.ends_with(b"0") {
+    // The GNU C library forgets the zeros of `%#g` when only rounding makes a number too long for fixed notation.
+    let has_carried =
+        || exponent == count as i32 && count <= MAX_FAST_DIGITS && (magnitude as u64) < power_of_ten(count);
+    let keeps_zeros = is_alternate && !has_carried();
+    while !keeps_zeros && output.len() > start + whole_digits.max(1) as usize && output.ends_with(b"0") {
         output.pop();
     }
     if is_fixed {
@@ -112,11 +116,16 @@ fn write_digits(output: &mut Vec<u8>, magnitude: f64, count: usize) -> i32 {
 }
 
 fn significant_digits(magnitude: f64, count: usize) -> Option<(u64, i32)> {
-    let limit = (count <= MAX_FAST_DIGITS).then(|| (POWERS_OF_FIVE[count] as u64) << count)?;
+    let limit = (count <= MAX_FAST_DIGITS).then(|| power_of_ten(count))?;
     // The fraction is log10(2). This is the exponent of the power of two below the number: right, or one too low.
     let estimate = ((decompose(magnitude).1 + 52) * 78_913) >> 18;
     let rounded = |exponent: i32| Some((scale(magnitude, count as i32 - 1 - exponent)?, exponent));
-    rounded(estimate).filter(|&(digits, _)| digits < limit).or_else(|| rounded(estimate + 1))
+    let attempt = rounded(estimate)?;
+    if attempt.0 < limit { Some(attempt) } else { rounded(estimate + 1) }
+}
+
+fn power_of_ten(power: usize) -> u64 {
+    (POWERS_OF_FIVE[power] as u64) << power
 }
 
 /// The whole number and the power of two whose product is `magnitude`.

@@ -9,6 +9,7 @@ use luwu_vm::{Builder, Call, Flow, Metamethod, Result, Str, View, Vm, error, num
 
 use super::search::find_byte;
 use super::{message_quoting, push_text};
+use crate::arguments::until_nul;
 use specifier::Specifier;
 
 /// More than the longest text of a number, which is that of `%.99f` for the lowest one.
@@ -136,8 +137,7 @@ impl Formatter {
             b's' => {
                 let mut text: &[u8] = call.argument(self.argument)?;
                 if specifier.precision.is_some() || text.len() < NEVER_PADDED {
-                    text = &text[..text.len().min(specifier.precision.unwrap_or(usize::MAX))];
-                    text = &text[..find_byte(text, 0).unwrap_or(text.len())];
+                    text = until_nul(&text[..text.len().min(specifier.precision.unwrap_or(usize::MAX))]);
                 }
                 self.push_padded(call, &specifier, text)?;
             }
