@@ -1,25 +1,36 @@
-//! The `luwu` command.
+//! The `luwu` command: runs files, compiles them, or starts a REPL.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod compile;
+mod console;
+mod diagnostic;
+mod flags;
+mod input;
+mod interrupt;
+mod repl;
+mod run;
 
 use std::process::ExitCode;
 
+use arguments::{Arguments, Command};
+use console::Console;
+
 fn main() -> ExitCode {
-    let (mut flags, mut optimization_level, mut dump) = (luwu::Flags::command_line(), 1, false);
-    for argument in std::env::args().skip(1) {
-        let outcome = if let Some(list) = argument.strip_prefix("--fflags=") {
-            flags.apply(list).map_err(|error| error.to_string())
-        } else if let Some(level) = argument.strip_prefix("-O") {
-            level.parse::<u8>().map(|level| optimization_level = level).map_err(|error| error.to_string())
-        } else if argument == "--dump-bc" {
-            dump = true;
+    let arguments = Arguments::read();
+    let console = Console::new();
+    let outcome = match arguments.command {
+        Some(Command::Compile(arguments)) => compile::write_bytecode(&arguments, &console),
+        Some(Command::Flags(arguments)) => {
+            flags::list(arguments.flags(), &console);
             Ok(())
-        } else {
-            let source = std::fs::read(&argument).map_err(|error| format!("{argument}: {error}"));
-            source.and_then(|source| luwu::run(&source, &format!("@{argument}"), flags, optimization_level, dump))
-        };
-        if let Err(message) = outcome {
-            eprintln!("{message}");
-            return ExitCode::FAILURE;
         }
+        None if arguments.run.dump_bc => compile::list_bytecode(&arguments.run, &console),
+        None => run::run(&arguments.run, &console),
+    };
+    if let Err(error) = outcome {
+        console.fail(format_args!("luwu: {error}"));
     }
-    ExitCode::SUCCESS
+    console.finish()
 }

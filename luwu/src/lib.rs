@@ -1,70 +1,67 @@
 //! Embed the Luwu dialect of Luau in a Rust program.
+//!
+//! ```
+//! use luwu::{Function, Luwu};
+//!
+//! let luwu = Luwu::new();
+//! let distance = luwu.create_function(|_, (x, y): (f64, f64)| Ok(x.hypot(y)))?;
+//! luwu.globals()?.set("distance", distance)?;
+//!
+//! let describe: Function = luwu.load("function(name, x, y) return `{name} is {distance(x, y)} away` end").eval()?;
+//! assert_eq!(describe.call::<String>(("home", 3, 4))?, "home is 5 away");
+//! # Ok::<(), luwu::Error>(())
+//! ```
+//!
+//! A [`Luwu`] is one virtual machine, which a [`Builder`] configures. It is sandboxed unless told otherwise: its
+//! libraries are read-only, and its scripts cannot reach the file system or compile code.
+//!
+//! # Handles
+//!
+//! A [`Table`], [`Function`], [`Thread`], [`LuwuString`] or [`Buffer`] is a handle that keeps its object alive, and is
+//! cheap to clone. It does not keep the VM alive, so a callback may capture one. Once the VM is dropped its methods
+//! fail with [`Error::Closed`], and giving it to another VM fails with [`Error::WrongVm`].
+//!
+//! # Conversions
+//!
+//! [`IntoLuwu`] and [`FromLuwu`] convert one value, and [`IntoLuwuMulti`] and [`FromLuwuMulti`] the arguments or the
+//! results of a call. Plain values go straight to and from the VM's stack, with no allocation.
+//!
+//! # Panics in callbacks
+//!
+//! A panic in a callback fails the script, and goes on from the Rust call that ran the script, even if the script
+//! caught the failure. The VM stays usable.
 
-use luwu_compiler::Options;
-pub use luwu_fflags::Flags;
-use luwu_vm::{Builtin, Call, Flow, Function, GlobalAllocator, Owner, Resumed, Table, Value, Vm};
+#![deny(unsafe_code)]
 
-static LOADSTRING: Builtin = Builtin::framed("loadstring", |call| {
-    let source: &[u8] = call.argument(0)?;
-    let name = call.argument::<Option<&[u8]>>(1)?.unwrap_or(source);
-    match load(&call, source, name, &Options { flags: call.flags(), ..Options::default() }, call.globals()) {
-        Ok(function) => call.result(function),
-        Err(message) => {
-            call.push(Value::NIL)?;
-            call.push(call.string(message)?).map(|()| Flow::results(2))
-        }
-    }
-});
+mod buffer;
+mod builder;
+mod callback;
+mod chunk;
+mod convert;
+mod error;
+mod failure;
+mod function;
+mod globals;
+mod handle;
+pub mod require;
+#[allow(unsafe_code)]
+mod stack;
+mod state;
+mod string;
+mod table;
+mod thread;
+mod value;
 
-static COLLECTGARBAGE: Builtin = Builtin::framed("collectgarbage", |mut call: Call<'_>| {
-    if call.argument::<Option<&[u8]>>(0)? == Some(b"count") {
-        return call.result(call.memory_used() / 1024);
-    }
-    call.collect_garbage();
-    Ok(Flow::results(0))
-});
-
-fn load<'a>(
-    vm: &'a Vm,
-    source: &[u8],
-    name: &[u8],
-    options: &Options,
-    globals: &Table,
-) -> Result<&'a Function, String> {
-    let short = || String::from_utf8_lossy(&Vm::short_source(name)).into_owned();
-    let chunk = luwu_compiler::compile(source, options).map_err(|error| format!("{}:{error}", short()))?;
-    vm.load(chunk, name, globals).map_err(|error| format!("{}: {error}", short()))
-}
-
-/// Runs `source` in a coroutine of a new VM or, with `dump`, lists its bytecode.
-pub fn run(source: &[u8], name: &str, flags: Flags, optimization_level: u8, dump: bool) -> Result<(), String> {
-    let options = Options { flags, optimization_level, ..Options::default() };
-    if dump {
-        let chunk = luwu_compiler::compile(source, &options).map_err(|error| error.to_string())?;
-        print!("{}", luwu_bytecode::disassemble(&chunk));
-        return Ok(());
-    }
-    // SAFETY: no value leaves this function.
-    let mut owner = unsafe { Owner::new(flags, Box::new(GlobalAllocator)) }.map_err(|_| "not enough memory")?;
-    let body = |call: &mut Call<'_>| {
-        luwu_stdlib::open(call)?;
-        for builtin in [&LOADSTRING, &COLLECTGARBAGE] {
-            call.globals().set_field(call, builtin.name(), call.function(builtin)?)?;
-        }
-        luwu_stdlib::sandbox(call)?;
-        let globals = luwu_stdlib::sandboxed_environment(call)?;
-        let function = load(call, source, name.as_bytes(), &options, globals).map_err(|text| call.error(text))?;
-        let thread = call.coroutine(function)?;
-        thread.set_globals(call, globals);
-        call.push(thread)?;
-        if let Resumed::Returned(_) = call.resume(0)? {
-            return Ok(());
-        }
-        let mut text = call.builder();
-        text.push(call, call.display(call.get(1))?.bytes())?;
-        text.push(call, b"\nstacktrace:\n")?;
-        call.argument::<&luwu_vm::Thread>(0)?.write_traceback(call, 0, &mut text)?;
-        Err(call.error(text.bytes()))
-    };
-    owner.enter().protect(body, |_, _, error| error.as_string().map(ToString::to_string).unwrap_or_default())
-}
+pub use buffer::Buffer;
+pub use builder::Builder;
+pub use chunk::{Chunk, ChunkMode};
+pub use convert::{FromLuwu, FromLuwuMulti, IntoLuwu, IntoLuwuMulti, MultiValue, Variadic};
+pub use error::{ConversionError, Error, LoadError, Result, RuntimeError, SyntaxError};
+pub use function::Function;
+pub use luwu_fflags::{self as fflags, Flag, Flags, Preset};
+pub use luwu_vm::{Interrupter, LightUserdata};
+pub use state::Luwu;
+pub use string::{BorrowedBytes, LuwuString};
+pub use table::Table;
+pub use thread::{Thread, ThreadStatus};
+pub use value::{AnyUserdata, Integer, Value, Vector};

@@ -1,0 +1,125 @@
+//! The command line. Its documentation comments are the text of `--help`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use luwu::fflags::ListError;
+use luwu::{Builder, Flags, Luwu};
+
+/// Run Luwu and Luau programs. With no FILE, start a REPL.
+#[derive(Parser)]
+#[command(
+    name = "luwu",
+    version,
+    args_override_self = true,
+    disable_help_subcommand = true,
+    override_usage = "luwu [OPTIONS] [FILE]... [-a [ARG]...]\n       luwu <COMMAND> [OPTIONS]",
+    after_help = "The exit status is 1 if a script fails, 2 for wrong usage, and 130 after Ctrl-C."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: RunArguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write bytecode that `luwu FILE` runs
+    Compile(CompileArguments),
+    /// List the feature flags, and whether each is on
+    Flags(FlagArguments),
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// Source or bytecode, a folder of .luwu, .luau and .lua files, or - for standard input
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Pass everything that follows to the program, as `...`
+    #[arg(short = 'a', long, value_name = "ARG", num_args = 0.., allow_hyphen_values = true)]
+    pub program_args: Vec<OsString>,
+    /// Start a REPL after the last file, with its globals
+    #[arg(short, long)]
+    pub interactive: bool,
+    /// List the files' bytecode instead of running them
+    #[arg(long, requires = "files", conflicts_with_all = ["interactive", "program_args"])]
+    pub dump_bc: bool,
+    #[command(flatten)]
+    pub language: LanguageArguments,
+    /// Use native code where there is a JIT; this build has none, and always interprets
+    #[arg(long, overrides_with = "no_jit")]
+    codegen: bool,
+    /// Only interpret, as this build always does
+    #[arg(long)]
+    no_jit: bool,
+}
+
+#[derive(Args)]
+pub struct CompileArguments {
+    /// Source, a folder of .luwu, .luau and .lua files, or - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Where to write one file's bytecode, or - for standard output [default: FILE with the extension .luwuc]
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub language: LanguageArguments,
+}
+
+#[derive(Args)]
+pub struct LanguageArguments {
+    /// Optimization level, from 0 to 2
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = value_parser!(u8).range(0..=2))]
+    optimization_level: u8,
+    /// Debug level: 0 keeps no lines, 1 keeps lines and function names, 2 keeps variable names too
+    #[arg(short = 'g', value_name = "LEVEL", default_value_t = 1, value_parser = value_parser!(u8).range(0..=2))]
+    debug_level: u8,
+    #[command(flatten)]
+    flags: FlagArguments,
+}
+
+#[derive(Args)]
+pub struct FlagArguments {
+    /// Set flags, as in A=true,B=false; a bare true or false sets all but the Lua* and Debug* ones [repeatable]
+    #[arg(long, value_name = "LIST", value_parser = check_flag_list)]
+    fflags: Vec<String>,
+}
+
+impl Arguments {
+    /// The process's arguments. Wrong usage, and a request for help, end the process.
+    pub fn read() -> Arguments {
+        let matches = Arguments::command().get_matches();
+        // These would be options for running files, which a command would ignore.
+        if let Some(command) = matches.subcommand_name().filter(|_| matches.args_present()) {
+            refuse(&format!("options go after '{command}'; to run a file of that name, write ./{command}"));
+        }
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+}
+
+/// Ends the process for wrong usage that only shows after parsing.
+pub fn refuse(message: &str) -> ! {
+    Arguments::command().error(ErrorKind::ArgumentConflict, message).exit()
+}
+
+impl LanguageArguments {
+    pub fn builder(&self) -> Builder {
+        let builder = Luwu::builder().flags(self.flags.flags());
+        builder.optimization_level(self.optimization_level).debug_level(self.debug_level)
+    }
+}
+
+impl FlagArguments {
+    pub fn flags(&self) -> Flags {
+        let mut flags = Flags::command_line();
+        flags.apply(&self.fflags.join(",")).expect("each list was checked as it was parsed");
+        flags
+    }
+}
+
+fn check_flag_list(list: &str) -> Result<String, ListError> {
+    Flags::command_line().apply(list).map(|()| list.to_owned())
+}

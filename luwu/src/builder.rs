@@ -1,0 +1,140 @@
+//! The choices that are made once, when a VM is created.
+
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use luwu_compiler::Options;
+
+use crate::require::{self, Loader};
+use crate::stack::Stack;
+use crate::{Flag, Flags, Luwu, Result, globals};
+
+/// Configures a [`Luwu`].
+///
+/// ```
+/// use luwu::{Flag, Luwu};
+///
+/// let luwu = Luwu::builder().flag(Flag::LuwuBufferMemcmp, true).optimization_level(2).loadstring(true).build()?;
+/// assert!(luwu.load("loadstring('return buffer.memcmp ~= nil')()").eval::<bool>()?);
+/// # Ok::<(), luwu::Error>(())
+/// ```
+#[must_use]
+pub struct Builder {
+    options: Options,
+    is_sandboxed: bool,
+    has_loadstring: bool,
+    has_collectgarbage: bool,
+    output: Option<Box<dyn Write>>,
+    loader: Option<Box<dyn Loader>>,
+}
+
+impl Default for Builder {
+    fn default() -> Builder {
+        Builder {
+            options: Options::default(),
+            is_sandboxed: true,
+            has_loadstring: false,
+            has_collectgarbage: false,
+            output: None,
+            loader: None,
+        }
+    }
+}
+
+impl Builder {
+    /// Replaces all of the VM's flags, which start as a [snapshot](Flags::snapshot) of the process's defaults.
+    pub fn flags(mut self, flags: Flags) -> Builder {
+        self.options.flags = flags;
+        self
+    }
+
+    /// Turns one flag on or off.
+    pub fn flag(mut self, flag: Flag, on: bool) -> Builder {
+        self.options.flags.set(flag, on);
+        self
+    }
+
+    /// Whether the libraries, and the table that holds them, are read-only. They are by default.
+    pub fn sandbox(mut self, on: bool) -> Builder {
+        self.is_sandboxed = on;
+        self
+    }
+
+    /// How hard the compiler works, from 0 to 2. The default is 1. No level changes what a script does.
+    pub fn optimization_level(mut self, level: u8) -> Builder {
+        self.options.optimization_level = level;
+        self
+    }
+
+    /// What the compiler keeps about the source: nothing at 0, lines and function names at 1 (the default), and the
+    /// names of variables too at 2.
+    pub fn debug_level(mut self, level: u8) -> Builder {
+        self.options.debug_level = level;
+        self
+    }
+
+    /// Whether scripts get `loadstring`, as they do in the `luwu` command. It takes source text, never bytecode.
+    pub fn loadstring(mut self, on: bool) -> Builder {
+        self.has_loadstring = on;
+        self
+    }
+
+    /// Whether scripts get `collectgarbage`, with the options `"collect"` and `"count"`, as in the `luwu` command.
+    pub fn collectgarbage(mut self, on: bool) -> Builder {
+        self.has_collectgarbage = on;
+        self
+    }
+
+    /// Where `print` writes, instead of to standard output. The VM neither buffers nor flushes it.
+    pub fn output(mut self, output: impl Write + 'static) -> Builder {
+        self.output = Some(Box::new(output));
+        self
+    }
+
+    /// Gives scripts [`require`], over the modules that `loader` finds.
+    pub fn loader(mut self, loader: impl Loader + 'static) -> Builder {
+        self.loader = Some(Box::new(loader));
+        self
+    }
+
+    /// Creates the VM, which can fail only for lack of memory.
+    pub fn build(self) -> Result<Luwu> {
+        let luwu = Luwu::empty(self.options)?;
+        let stack = Stack::open(&luwu)?;
+        stack.check(luwu_stdlib::open(stack.vm()))?;
+        if let Some(output) = self.output {
+            set_output(&luwu, output);
+        }
+        if self.has_loadstring {
+            luwu.globals()?.set("loadstring", globals::loadstring(&luwu)?)?;
+        }
+        if self.has_collectgarbage {
+            luwu.globals()?.set("collectgarbage", globals::collectgarbage(&luwu)?)?;
+        }
+        if let Some(loader) = self.loader {
+            luwu.globals()?.set("require", require::create_function(&luwu, loader)?)?;
+        }
+        if self.is_sandboxed {
+            let vm = stack.vm();
+            stack.check(luwu_stdlib::sandbox(vm))?;
+            vm.main_thread().set_globals(vm, stack.check(luwu_stdlib::sandboxed_environment(vm))?);
+        }
+        drop(stack);
+        Ok(luwu)
+    }
+}
+
+/// `print` may hold raw values while it writes, so the VM is sealed against whatever `output` does.
+fn set_output(luwu: &Luwu, mut output: Box<dyn Write>) {
+    let state = Rc::downgrade(&luwu.0);
+    let write = move |bytes: &[u8]| {
+        let state = state.upgrade().expect("scripts run only while their VM lives");
+        state.is_sealed.set(true);
+        // An error may wrap a type of the host's, whose code must not run once the seal is off.
+        let flatten = |error: io::Error| io::Error::new(error.kind(), error.to_string());
+        let outcome = state.catch_panic(|| output.write_all(bytes).map_err(flatten));
+        state.is_sealed.set(false);
+        outcome.unwrap_or_else(|| Err(io::Error::other("the output panicked")))
+    };
+    luwu_stdlib::set_output(luwu.vm(), Box::new(write));
+}

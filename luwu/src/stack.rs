@@ -1,0 +1,140 @@
+//! The way into the VM, and the crate's only `unsafe`.
+//!
+//! The VM asks two things of us. A value goes only to the VM that it came from, which `Handle::value` checks. And no
+//! value is used after a safepoint unless the collector can see it. [`Stack::run`] takes `&mut self`, so borrows prove
+//! that for our own safepoints. But the host's code can open another stack at any time, so there is one rule to keep
+//! by hand: **a raw value is pushed or rooted before any of the host's code runs**, conversions and drops included, and
+//! none is used after an error.
+
+use std::mem;
+
+use luwu_fflags::Flags;
+use luwu_vm::{self as vm, Call, GlobalAllocator, Owner, Vm};
+
+use crate::failure::Trace;
+use crate::{Error, FromLuwu, IntoLuwu, Luwu, Result};
+
+pub(crate) fn create_vm(flags: Flags) -> Result<Owner> {
+    // SAFETY: the host holds objects only through handles, and `Handle::value` refuses those of another VM.
+    unsafe { Owner::new(flags, Box::new(GlobalAllocator)) }.map_err(|_| Error::Memory)
+}
+
+/// The part of the VM's stack that one operation of the API uses. It is emptied when dropped, by a panic too.
+///
+/// Other crates cannot name this type, so they can neither call nor override the trait methods that take one.
+pub struct Stack<'a> {
+    luwu: &'a Luwu,
+    call: Call<'a>,
+    base: usize,
+}
+
+impl<'a> Stack<'a> {
+    /// An empty stack. This is a safepoint, so a host that only allocates still collects.
+    #[inline]
+    pub(crate) fn open(luwu: &'a Luwu) -> Result<Stack<'a>> {
+        if luwu.0.is_sealed.get() {
+            return Err(Error::Busy);
+        }
+        // SAFETY: the host's code runs under a leaf function only as the output, which seals the VM, and never as a
+        // finalizer, because `Deferred` puts drops off. The module's rule covers values that were borrowed earlier.
+        let mut call = unsafe { Call::from_shared(luwu.vm()) };
+        // An interrupt is for scripts. The host may still use the VM.
+        let _ = call.safepoint();
+        luwu.0.drop_collected();
+        Ok(Stack { luwu, base: call.len(), call })
+    }
+
+    #[inline]
+    pub(crate) fn luwu(&self) -> &'a Luwu {
+        self.luwu
+    }
+
+    #[inline]
+    pub(crate) fn vm(&self) -> &Vm {
+        &self.call
+    }
+
+    /// The running function's values: its arguments, if it is a callback, and then those of each open stack.
+    #[inline]
+    pub(crate) fn frame(&self) -> &Call<'a> {
+        &self.call
+    }
+
+    /// Where this stack starts in its frame.
+    #[inline]
+    pub(crate) fn base(&self) -> usize {
+        self.base
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.call.len() - self.base
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> vm::Value<'_> {
+        self.call.get(self.base + index)
+    }
+
+    #[inline]
+    pub(crate) fn read<T: FromLuwu>(&self, index: usize) -> Result<T> {
+        T::from_raw(self.get(index), self)
+    }
+
+    #[inline]
+    pub(crate) fn push(&self, value: impl IntoLuwu) -> Result<()> {
+        self.push_raw(value.into_raw(self)?)
+    }
+
+    #[inline]
+    pub(crate) fn push_raw<'v>(&'v self, value: impl Into<vm::Value<'v>>) -> Result<()> {
+        self.check(self.call.push(value))
+    }
+
+    /// Leaves the values in place, as a callback's results, and returns how many they are.
+    #[inline]
+    pub(crate) fn keep(self) -> usize {
+        let count = self.len();
+        mem::forget(self);
+        count
+    }
+
+    /// Does something that can run scripts or the collector. `body` runs none of the host's code itself.
+    #[inline]
+    pub(crate) fn run<T>(&mut self, body: impl FnOnce(&mut Call<'_>) -> vm::Result<T>) -> Result<T> {
+        self.try_run(body).map_err(|trace| self.take_error(trace))
+    }
+
+    /// Like `run`, but leaves the error's value on top of the stack.
+    #[inline]
+    pub(crate) fn try_run<T>(&mut self, body: impl FnOnce(&mut Call<'_>) -> vm::Result<T>) -> Result<T, Trace> {
+        let outcome = self.call.protect(body, |vm, status, _| Trace::new(vm, vm.thread(), status));
+        self.luwu.0.resume_panic();
+        outcome
+    }
+
+    /// Passes on the result of an operation that runs no script.
+    #[inline]
+    pub(crate) fn check<T>(&self, outcome: vm::Result<T>) -> Result<T> {
+        outcome.map_err(|error| self.raise(error))
+    }
+
+    /// Has the VM put `error` into words.
+    #[cold]
+    pub(crate) fn raise(&self, error: vm::Error) -> Error {
+        // SAFETY: `open` checked the seal for as long as `self` is in use, and no value is used after an error.
+        let call = unsafe { Call::from_shared(self.vm()) };
+        let Err(error) = Stack { luwu: self.luwu, base: call.len(), call }.run(|_| Err::<(), _>(error)) else {
+            unreachable!("the body only fails")
+        };
+        error
+    }
+}
+
+impl Drop for Stack<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        // Only growing can fail.
+        let _ = self.call.resize(self.base);
+    }
+}

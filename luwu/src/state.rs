@@ -1,0 +1,253 @@
+//! A virtual machine, and what this crate keeps beside it.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::{Rc, Weak};
+use std::{fmt, mem};
+
+use luwu_compiler::Options;
+use luwu_vm::{self as vm, Owner, Vm};
+
+use crate::failure::Crossings;
+use crate::handle::Roots;
+use crate::require::Cache;
+use crate::stack::{self, Stack};
+use crate::{Builder, Flags, FromLuwu, Interrupter, IntoLuwu, Result, Table};
+
+/// A virtual machine. It belongs to one thread, and lives until the last of its clones is dropped.
+///
+/// A callback is given a `&Luwu`. If it captures a clone instead, the VM is never freed.
+#[derive(Clone)]
+pub struct Luwu(pub(crate) Rc<State>);
+
+pub(crate) struct State {
+    owner: Owner,
+    pub options: Options,
+    pub roots: Roots,
+    pub crossings: Crossings,
+    pub modules: Cache,
+    /// Whether the host's code is running where the VM cannot be entered.
+    pub is_sealed: Cell<bool>,
+    /// The host's values that the collector has let go of.
+    collected: RefCell<Vec<Box<dyn Any>>>,
+    /// A panic on its way past a script.
+    panic: RefCell<Option<Box<dyn Any + Send>>>,
+}
+
+impl State {
+    #[inline]
+    pub fn vm(&self) -> &Vm {
+        &self.owner
+    }
+
+    /// Drops the values that `Deferred` has put off.
+    #[inline]
+    pub fn drop_collected(&self) {
+        if !self.collected.borrow().is_empty() {
+            drop(self.collected.take());
+        }
+    }
+
+    /// Runs the host's code under the interpreter, which a panic must not unwind. If there is one, it is kept for
+    /// `resume_panic`.
+    #[inline]
+    pub fn catch_panic<T>(&self, body: impl FnOnce() -> T) -> Option<T> {
+        let keep = |payload| match &mut *self.panic.borrow_mut() {
+            first @ None => *first = Some(payload),
+            // Dropping a payload is the host's code too.
+            Some(_) => self.collected.borrow_mut().push(payload),
+        };
+        panic::catch_unwind(AssertUnwindSafe(body)).map_err(keep).ok()
+    }
+
+    #[inline]
+    pub fn resume_panic(&self) {
+        if self.panic.borrow().is_some()
+            && let Some(payload) = self.panic.take()
+        {
+            panic::resume_unwind(payload);
+        }
+    }
+}
+
+/// A value of the host's that the collector owns. Its drop may panic or use the VM, so it waits until the sweep is over.
+pub(crate) struct Deferred<T: 'static> {
+    value: Option<T>,
+    state: Weak<State>,
+}
+
+impl<T> Deferred<T> {
+    pub fn new(luwu: &Luwu, value: T) -> Deferred<T> {
+        Deferred { value: Some(value), state: Rc::downgrade(&luwu.0) }
+    }
+
+    /// The value and its VM, unless that is being dropped.
+    #[inline]
+    pub fn get(&self) -> Option<(&T, Luwu)> {
+        Some((self.value.as_ref()?, Luwu(self.state.upgrade()?)))
+    }
+}
+
+impl<T> Drop for Deferred<T> {
+    fn drop(&mut self) {
+        // If the VM is going too, nothing can enter it any more, and the value is dropped here.
+        if let Some(state) = self.state.upgrade() {
+            state.collected.borrow_mut().push(Box::new(mem::take(&mut self.value)));
+        }
+    }
+}
+
+impl Luwu {
+    /// A sandboxed VM with the standard library and the process's default flags.
+    ///
+    /// # Panics
+    /// If there is not enough memory. [`Builder::build`] returns that as an error.
+    pub fn new() -> Luwu {
+        Luwu::builder().build().expect("there is enough memory for a VM")
+    }
+
+    /// Starts to configure a VM.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// A VM with no libraries.
+    pub(crate) fn empty(options: Options) -> Result<Luwu> {
+        Ok(Luwu(Rc::new(State {
+            owner: stack::create_vm(options.flags)?,
+            options,
+            roots: Roots::default(),
+            crossings: Crossings::default(),
+            modules: Cache::default(),
+            is_sealed: Cell::new(false),
+            collected: RefCell::default(),
+            panic: RefCell::default(),
+        })))
+    }
+
+    #[inline]
+    pub(crate) fn vm(&self) -> &Vm {
+        self.0.vm()
+    }
+
+    /// The object that `find` makes or finds, as a handle.
+    #[inline]
+    pub(crate) fn root<T: FromLuwu>(&self, find: impl FnOnce(&Vm) -> vm::Result<vm::Value<'_>>) -> Result<T> {
+        let stack = Stack::open(self)?;
+        T::from_raw(stack.check(find(stack.vm()))?, &stack)
+    }
+
+    /// The flags that it was built with.
+    pub fn flags(&self) -> Flags {
+        self.vm().flags()
+    }
+
+    /// The globals of every chunk that is not given others.
+    ///
+    /// In a sandbox this table is writable and starts empty. The libraries show through it from a read-only one.
+    pub fn globals(&self) -> Result<Table> {
+        self.root(|vm| Ok(vm.main_thread().globals().into()))
+    }
+
+    /// An empty table for one script's globals, through which [`globals`](Luwu::globals) shows.
+    ///
+    /// The script can still reach those through the table's metatable. To keep scripts that you do not trust apart,
+    /// [freeze](Table::set_readonly) the VM's globals once you have filled them.
+    ///
+    /// ```
+    /// # let luwu = luwu::Luwu::new();
+    /// luwu.globals()?.set("lives", 3)?;
+    /// let own = luwu.create_environment()?;
+    /// luwu.load("lives -= 1").set_environment(own.clone()).exec()?;
+    /// assert_eq!((own.get("lives")?, luwu.globals()?.get("lives")?), (2, 3));
+    /// # Ok::<(), luwu::Error>(())
+    /// ```
+    pub fn create_environment(&self) -> Result<Table> {
+        self.root(|vm| {
+            // The library builds on the running thread's globals, which in a callback may be another script's.
+            let running = vm.globals();
+            vm.thread().set_globals(vm, vm.main_thread().globals());
+            let environment = luwu_stdlib::sandboxed_environment(vm);
+            vm.thread().set_globals(vm, running);
+            environment.map(Into::into)
+        })
+    }
+
+    /// Converts a value by way of the VM, as a call would.
+    #[inline]
+    pub fn convert<T: FromLuwu>(&self, value: impl IntoLuwu) -> Result<T> {
+        let stack = Stack::open(self)?;
+        T::from_raw(value.into_raw(&stack)?, &stack)
+    }
+
+    /// The metatable of any value, whatever its `__metatable` says.
+    pub fn metatable(&self, value: impl IntoLuwu) -> Result<Option<Table>> {
+        let stack = Stack::open(self)?;
+        FromLuwu::from_raw(stack.vm().metatable(value.into_raw(&stack)?).into(), &stack)
+    }
+
+    /// A handle that stops this VM's scripts from any thread.
+    ///
+    /// ```
+    /// # let luwu = luwu::Luwu::new();
+    /// let interrupter = luwu.interrupter();
+    /// std::thread::spawn(move || interrupter.interrupt());
+    /// assert!(luwu.load("while true do pcall(os.clock) end").exec().unwrap_err().is_interrupted());
+    ///
+    /// luwu.interrupter().reset();
+    /// assert_eq!(luwu.load("1 + 1").eval::<i32>()?, 2);
+    /// # Ok::<(), luwu::Error>(())
+    /// ```
+    pub fn interrupter(&self) -> Interrupter {
+        self.vm().interrupter()
+    }
+
+    /// The bytes that its objects take up, garbage included.
+    pub fn used_memory(&self) -> usize {
+        self.vm().memory_used()
+    }
+
+    /// Frees everything that is unreachable.
+    pub fn gc_collect(&self) -> Result<()> {
+        self.collect(|call| call.collect_garbage())
+    }
+
+    /// Does the work of a full collection that `bytes` of allocation would pay for. Returns whether it ended.
+    pub fn gc_step(&self, bytes: usize) -> Result<bool> {
+        self.collect(|call| call.step_collector(bytes))
+    }
+
+    fn collect<T>(&self, work: impl FnOnce(&mut vm::Call<'_>) -> T) -> Result<T> {
+        let outcome = Stack::open(self)?.run(|call| Ok(work(call)));
+        self.0.drop_collected();
+        outcome
+    }
+
+    /// Stops automatic collection.
+    pub fn gc_stop(&self) {
+        self.vm().set_collector_running(false);
+    }
+
+    /// Restarts automatic collection.
+    pub fn gc_restart(&self) {
+        self.vm().set_collector_running(true);
+    }
+
+    /// Whether automatic collection is on.
+    pub fn gc_is_running(&self) -> bool {
+        self.vm().is_collector_running()
+    }
+}
+
+impl Default for Luwu {
+    fn default() -> Luwu {
+        Luwu::new()
+    }
+}
+
+impl fmt::Debug for Luwu {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Luwu").field("flags", &self.flags()).finish_non_exhaustive()
+    }
+}
