@@ -29,7 +29,7 @@ pub(crate) struct Constants {
     unrolled: Vec<Option<Value>>,
     /// The variable of each loop that is being unrolled, with its value in this iteration.
     indices: Vec<(Id<Variable>, f64)>,
-    /// By variable, the fields of each table that is only read from, if they are all constant.
+    /// By expression, the fields of each table that is only read from, if they are all constant.
     tables: HashMap<usize, Option<Fields>>,
     string_budget: usize,
 }
@@ -181,13 +181,15 @@ impl Constants {
 
     /// A field of a table such as `local Colour = { Red = 1 }`, which nothing can change.
     fn table_field(&mut self, nodes: &Nodes, usage: &Usage, object: Id<Expression>, name: Symbol) -> Option<Value> {
-        let ExpressionKind::Local { variable, .. } = nodes[nodes.unwrapped(object)].kind else { return None };
-        if !usage.of(variable).is_only_read_from() || nodes[variable].is_exported {
-            return None;
+        let mut table = nodes.unwrapped(object);
+        if let ExpressionKind::Local { variable, .. } = nodes[table].kind {
+            if !usage.of(variable).is_only_read_from() || nodes[variable].is_exported {
+                return None;
+            }
+            table = nodes.unwrapped(lasting_value(nodes, usage, variable)?);
         }
-        let table = nodes.unwrapped(lasting_value(nodes, usage, variable)?);
         let ExpressionKind::Table(items) = nodes[table].kind else { return None };
-        let fields = self.tables.entry(variable.index()).or_insert_with(|| constant_fields(&nodes[items], &self.fixed));
+        let fields = self.tables.entry(table.index()).or_insert_with(|| constant_fields(&nodes[items], &self.fixed));
         fields.as_ref()?.get(&name).copied()
     }
 
@@ -239,7 +241,7 @@ impl Constants {
 fn constant_fields(items: &[Item], fixed: &[Option<Value>]) -> Option<Fields> {
     let field = |item: &Item| {
         let key = match item.key {
-            Key::Name(name, _) => Value::String(name),
+            Key::Name { name, .. } => Value::String(name),
             Key::Computed(key) => fixed[key.index()]?,
             Key::Position => return None,
         };

@@ -152,8 +152,15 @@ pub struct Item {
 pub enum Key {
     /// None is written: the entry is the next in the list.
     Position,
-    /// `name =`, with the offset in the source at which the name starts.
-    Name(Symbol, u32),
+    /// `name =`
+    Name {
+        /// The name.
+        name: Symbol,
+        /// Where it is.
+        span: Span,
+        /// The line that it is on.
+        line: u32,
+    },
     /// `[key] =`
     Computed(Id<Expression>),
 }

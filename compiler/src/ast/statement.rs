@@ -148,6 +148,8 @@ pub struct NumericLoop {
     pub body_expressions: List<Expression>,
     /// How many statements the body has, at any depth.
     pub statement_count: u32,
+    /// Whether the body has a function in it.
+    pub has_function: bool,
 }
 
 /// A function, or the main function of the file.

@@ -74,16 +74,17 @@ impl Generator<'_, '_> {
         Ok(self.constant_source(value))
     }
 
-    /// Luau moves to the line of a constant operand, but not to that of a local. Which of the two an operand is does
-    /// not depend on how this level has compiled it.
+    /// Luau moves to the line of an operand unless it is in a register already. That does not depend on how this level
+    /// has compiled it.
     #[inline]
     fn settle_operand_line(&mut self, operand: Id<Expression>, line_before: u32) {
         if self.fixed(operand).is_some() {
             self.code.line = self.nodes[operand].line;
-        } else if self.code.line != line_before
-            && let Some(variable) = self.variable_of(operand).map(|variable| &self.nodes[variable])
-            && variable.function_depth == self.depth
-            && !variable.lives_in_export_table()
+        }
+        if self.code.line != line_before
+            && let Some(variable) = self.variable_of(operand)
+            && self.nodes[variable].function_depth == self.depth
+            && self.unit.analysis.has_register_in_luau(self.nodes, variable)
         {
             self.code.line = line_before;
         }

@@ -193,15 +193,14 @@ impl Generator<'_, '_> {
 
     /// The size of a loop's body, unless it is large or a script could notice that it had been unrolled.
     fn unrolled_weight(&self, numeric: &NumericLoop) -> Option<usize> {
-        if numeric.body_expressions.len() > 4 * UNROLL_BUDGET {
+        // A function is generated once, so it cannot have one iteration's constants in it.
+        if numeric.has_function || numeric.body_expressions.len() > 4 * UNROLL_BUDGET {
             return None;
         }
         let line = |expression: Id<Expression>| self.nodes[expression].line;
         let mut weight = numeric.statement_count as usize;
         for expression in numeric.body_expressions.ids() {
             weight += match self.nodes[expression].kind {
-                // Each copy would be a function of its own.
-                ExpressionKind::Function(_) => return None,
                 // Folding a part of one of these would move the line of an error in the rest.
                 ExpressionKind::Binary { left, right, .. } if line(left) != line(right) => return None,
                 ExpressionKind::If { alternative, .. } if line(expression) != line(alternative) => return None,

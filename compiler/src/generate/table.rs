@@ -61,7 +61,7 @@ impl Generator<'_, '_> {
         let omits_constants = layout.has_template && layout.listed == 0 && items.len() <= LUAU_TEMPLATE_FIELDS;
         match items.iter().rfind(|item| !omits_constants || self.fixed(item.value).is_none()) {
             None => self.code.line = first_line,
-            Some(&Item { key: Key::Name(..), value }) => self.code.line = self.nodes[value].line,
+            Some(&Item { key: Key::Name { line, .. }, .. }) => self.code.line = line,
             Some(_) => {}
         }
     }
@@ -76,7 +76,7 @@ impl Generator<'_, '_> {
         for item in items {
             match item.key {
                 Key::Position => listed += 1,
-                Key::Name(..) => named += 1,
+                Key::Name { .. } => named += 1,
                 Key::Computed(key) => {
                     in_sequence += usize::from(self.fixed(key) == Some(Value::Number((in_sequence + 1) as f64)));
                 }
@@ -106,7 +106,7 @@ impl Generator<'_, '_> {
         }
         let mut fields = Vec::with_capacity(layout.other_keys);
         for item in items {
-            if let Key::Name(name, _) = item.key {
+            if let Key::Name { name, .. } = item.key {
                 let value = self.constant(item.value).map_or(Constant::Nil, |value| self.stored(value));
                 fields.push((self.string_id(name), value));
             }
@@ -134,7 +134,7 @@ impl Generator<'_, '_> {
         }
         self.new_table(items, layout, table);
         for (item, value) in items.iter().zip(values) {
-            if let (Key::Name(name, _), Some(value)) = (item.key, value) {
+            if let (Key::Name { name, .. }, Some(value)) = (item.key, value) {
                 let name = KeyOperand::Name(self.name(name));
                 self.set(table, name, Source::Register(value));
             }
@@ -164,7 +164,7 @@ impl Generator<'_, '_> {
             }
             match item.key {
                 Key::Position => self.push(item.value).map(drop)?,
-                Key::Name(..) if layout.has_template && self.constant(item.value).is_some() => {}
+                Key::Name { .. } if layout.has_template && self.constant(item.value).is_some() => {}
                 _ => self.keyed_item(item, table)?,
             }
         }
@@ -192,10 +192,9 @@ impl Generator<'_, '_> {
 
     fn keyed_item(&mut self, item: &Item, table: Register) -> Result {
         let top = self.top;
-        let value_line = self.nodes[item.value].line;
-        self.visit_line(value_line, 2);
+        self.visit_line(self.nodes[item.value].line, 2);
         let (key, key_line) = match item.key {
-            Key::Name(name, _) => (KeyOperand::Name(self.name(name)), value_line),
+            Key::Name { name, line, .. } => (KeyOperand::Name(self.name(name)), line),
             Key::Computed(key) => (self.key(key)?, self.nodes[key].line),
             Key::Position => unreachable!("the item has a key"),
         };
@@ -210,7 +209,7 @@ impl Generator<'_, '_> {
 /// Quadratic, but in at most [`MAX_TEMPLATE_FIELDS`] names.
 fn has_distinct_names(items: &[Item]) -> bool {
     let mut seen = [0; MAX_TEMPLATE_FIELDS];
-    let names = items.iter().filter_map(|item| if let Key::Name(name, _) = item.key { Some(name) } else { None });
+    let names = items.iter().filter_map(|item| if let Key::Name { name, .. } = item.key { Some(name) } else { None });
     names.enumerate().all(|(count, name)| {
         seen[count] = name.index();
         !seen[..count].contains(&name.index())

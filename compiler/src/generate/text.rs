@@ -56,40 +56,42 @@ impl Generator<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn interpolation(&mut self, pieces: &[Id<Expression>], span: Span, destination: Register) -> Result {
-        let pieces = self.merged_pieces(pieces);
+    pub(super) fn interpolation(&mut self, parts: &[Id<Expression>], span: Span, destination: Register) -> Result {
+        let pieces = self.merged_pieces(parts);
+        // Giving registers only to the values, as Luau does, means appending one piece at a time afterwards.
+        let is_stepwise = self.is_frugal && pieces.len() > 1;
+        let first = self.top;
+        if is_stepwise {
+            self.reserve(2 + pieces.iter().filter(|piece| matches!(piece, Piece::Value(_))).count(), span)?;
+            self.top += 2;
+        }
+        for &piece in &pieces {
+            match piece {
+                Piece::Value(value) => self.push(value).map(drop)?,
+                Piece::Text(_) if is_stepwise || pieces.len() == 1 => {}
+                Piece::Text(text) => {
+                    let register = self.allocate(1, span)?;
+                    self.load(register, Value::String(text));
+                }
+            }
+        }
+        // Luau merges only strings into the text, so any other constant moves it to a line.
+        let last_operand = parts.iter().rfind(|&&part| !matches!(self.fixed(part), Some(Value::String(_))));
+        if let Some(&constant) = last_operand.filter(|&&operand| self.fixed(operand).is_some()) {
+            self.code.line = self.nodes[constant].line;
+        }
         match pieces[..] {
             [] => self.load(destination, Value::String(Symbol::EMPTY)),
             [Piece::Text(text)] => self.load(destination, Value::String(text)),
-            [_, _, ..] if self.is_frugal => self.interpolate_stepwise(&pieces, span, destination)?,
-            _ => {
-                let first = self.top;
-                for &piece in &pieces {
-                    match piece {
-                        Piece::Value(value) => self.push(value).map(drop)?,
-                        Piece::Text(text) => {
-                            let register = self.allocate(1, span)?;
-                            self.load(register, Value::String(text));
-                        }
-                    }
-                }
-                self.code.emit(Op::Interpolate, destination, first, self.top - 1);
-            }
+            _ if is_stepwise => self.append_stepwise(&pieces, first, destination),
+            _ => self.code.emit(Op::Interpolate, destination, first, self.top - 1),
         }
         Ok(())
     }
 
-    /// Gives registers only to the values, as Luau does, and then appends one piece at a time.
-    fn interpolate_stepwise(&mut self, pieces: &[Piece], span: Span, destination: Register) -> Result {
-        let value_count = pieces.iter().filter(|piece| matches!(piece, Piece::Value(_))).count();
-        self.reserve(2 + value_count, span)?;
-        let result = self.allocate(2, span)?;
-        let mut next_value = self.top;
-        for &piece in pieces {
-            if let Piece::Value(value) = piece {
-                self.push(value)?;
-            }
-        }
+    /// Joins the pieces in `result` and the register above it. Their values have been evaluated above those two.
+    fn append_stepwise(&mut self, pieces: &[Piece], result: Register, destination: Register) {
+        let mut next_value = result + 2;
         for (position, &piece) in pieces.iter().enumerate() {
             let register = result + u32::from(position > 0);
             match piece {
@@ -104,7 +106,6 @@ impl Generator<'_, '_> {
                 self.code.emit(Op::Interpolate, target, result, result + 1);
             }
         }
-        Ok(())
     }
 
     /// The pieces with constants as text, neighbouring texts joined and empty ones dropped.

@@ -153,5 +153,6 @@ fn describe_non_ascii(bytes: &[u8]) -> String {
 fn ascii_lookalike(character: char) -> Option<String> {
     let skeleton: String = unicode_security::skeleton(character.encode_utf8(&mut [0; 4])).collect();
     // Unicode reduces a double quote to two single ones, which is not what anyone meant to type.
-    skeleton.is_ascii().then(|| if skeleton == "''" { "\"".to_owned() } else { skeleton })
+    let skeleton = if skeleton == "''" { "\"".to_owned() } else { skeleton };
+    (skeleton.is_ascii() && !skeleton.is_empty()).then_some(skeleton)
 }

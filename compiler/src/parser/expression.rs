@@ -274,7 +274,7 @@ impl Parser<'_> {
             self.expect(Kind::Assign, "table field")?;
             Key::Computed(key)
         } else if self.at_pair(Kind::Name, Kind::Assign) {
-            let key = Key::Name(self.token.name, self.token.span.start);
+            let key = Key::Name { name: self.token.name, span: self.token.span, line: self.token.line };
             self.advance();
             self.advance();
             key
@@ -282,7 +282,7 @@ impl Parser<'_> {
             Key::Position
         };
         let value = self.expression()?;
-        if let (Key::Name(name, _), ExpressionKind::Function(function)) = (key, self.nodes[value].kind) {
+        if let (Key::Name { name, .. }, ExpressionKind::Function(function)) = (key, self.nodes[value].kind) {
             self.nodes[function].name = Some(name);
         }
         Ok(Item { key, value })

@@ -210,7 +210,7 @@ impl Parser<'_> {
 
     fn check_deprecation_detail(&self, item: Item) -> Result {
         let value = self.nodes[item.value];
-        let Key::Name(name, start) = item.key else {
+        let Key::Name { name, span, .. } = item.key else {
             let message = "Only constants keys 'use' and 'reason' are allowed for @deprecated attribute";
             return Err(Failure::new(value.span, message));
         };
@@ -219,9 +219,9 @@ impl Parser<'_> {
             (b"use" | b"reason", _) => {
                 Err(self.error_naming(value.span, "Only constant string allowed as value for", name, ""))
             }
-            (text, _) => {
+            _ => {
                 let advice = " for @deprecated. Only string constants for 'use' and 'reason' are allowed";
-                Err(self.error_naming(Span { start, end: start + text.len() as u32 }, "Unknown argument", name, advice))
+                Err(self.error_naming(span, "Unknown argument", name, advice))
             }
         }
     }

@@ -5,8 +5,8 @@ use std::mem;
 use super::Parser;
 use super::function::Heading;
 use crate::ast::{
-    Arm, BinaryOperator, Block, Expression, ExpressionKind, Id, List, NumericLoop, Statement, StatementKind, Symbol,
-    Variable,
+    Arm, BinaryOperator, Block, Expression, ExpressionKind, Function, Id, List, NumericLoop, Statement, StatementKind,
+    Symbol, Variable,
 };
 use crate::error::{Failure, Result};
 use crate::lexer::Kind;
@@ -141,6 +141,7 @@ impl Parser<'_> {
         let limit = self.expression()?;
         let step = if self.eat(Kind::Comma) { Some(self.expression()?) } else { None };
         let (expressions, statements) = (self.nodes.count::<Expression>(), self.nodes.count::<Statement>());
+        let functions = self.nodes.count::<Function>();
         let body = self.loop_body(variables, "for loop")?;
         Ok(StatementKind::NumericFor(self.nodes.push(NumericLoop {
             variable: variables.ids().next().expect("a numeric loop has one variable"),
@@ -150,6 +151,7 @@ impl Parser<'_> {
             body,
             body_expressions: self.nodes.since(expressions),
             statement_count: (self.nodes.count::<Statement>() - statements) as u32,
+            has_function: self.nodes.count::<Function>() > functions,
         })))
     }
 
