@@ -1,3 +1,4 @@
+--# uncaught
 -- An uncaught error ends the script, with the output so far kept.
 local inventory = { slots = {} }
 print("before")

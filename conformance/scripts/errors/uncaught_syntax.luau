@@ -1,3 +1,4 @@
+--# uncaught
 -- A syntax error anywhere means that nothing runs; the error text is the whole result.
 print("never printed")
 if true then

@@ -1,0 +1,21 @@
+//! What is measured, and what is compared with what. The tables' columns follow from these two lists.
+
+use luwu_conformance::{Launcher, Script, reference, subject};
+
+/// An implementation, in one configuration.
+pub struct Engine {
+    pub name: &'static str,
+    pub compile: fn(&Script) -> Launcher,
+}
+
+/// Criterion's own report is about the first.
+pub const ENGINES: &[Engine] =
+    &[Engine { name: "luwu", compile: subject::interpreter }, Engine { name: "Luau", compile: reference::interpreter }];
+
+/// Two engines, by their places in [`ENGINES`].
+pub struct Comparison {
+    pub ours: usize,
+    pub baseline: usize,
+}
+
+pub const COMPARISONS: &[Comparison] = &[Comparison { ours: 0, baseline: 1 }];

@@ -1,0 +1,99 @@
+//! Reference Luau, set up to behave and perform as its own command line does.
+//!
+//! Loading and resuming go through the C API: mlua rejects some of the bytecode, and adds a traceback to an error.
+
+mod flags;
+mod globals;
+
+use std::ffi::{CStr, CString};
+use std::{ptr, thread};
+
+use mlua::ffi::{self, lua_State};
+use mlua::{Lua, LuaString, Thread};
+
+use crate::{
+    BENCHMARK_OPTIMIZATION_LEVEL, CHUNK_NAME, Ending, Launcher, Program, Script, Transcript, UNEXPECTED_YIELD,
+};
+
+/// At level 2 the reference folds some programs to wrong answers.
+const TEST_OPTIMIZATION_LEVEL: u8 = 1;
+
+/// The reference recurses natively, and counts on as much stack as a main thread has.
+const STACK_SIZE: usize = 8 << 20;
+
+/// Runs a test script.
+pub fn transcript(script: &Script) -> Transcript {
+    let run = || {
+        let lua = flags::new_state();
+        globals::install(&lua).expect("a new state accepts globals");
+        let bytecode = flags::compile(&script.source, TEST_OPTIMIZATION_LEVEL);
+        let ending = Coroutine::load(&lua, &bytecode).and_then(|mut coroutine| coroutine.run());
+        Transcript { printed: globals::printed(&lua), ending }
+    };
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, run);
+        thread.expect("a thread can be started").join().expect("the reference does not panic")
+    })
+}
+
+/// Compiles a benchmark program for the interpreter.
+pub fn interpreter(script: &Script) -> Launcher {
+    let bytecode = flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL);
+    Box::new(move || {
+        let lua = flags::new_state();
+        lua.sandbox(true).expect("a new state can be sandboxed");
+        Ok(Box::new(Coroutine::load(&lua, &bytecode)?))
+    })
+}
+
+/// A thread whose only value is a chunk that has not started.
+struct Coroutine {
+    thread: Thread,
+    lua: Lua,
+}
+
+impl Coroutine {
+    fn load(lua: &Lua, bytecode: &[u8]) -> Result<Coroutine, String> {
+        // SAFETY: `exec_raw` leaves room for the thread, and returns it.
+        let thread: Thread = unsafe { lua.exec_raw((), |state| _ = ffi::lua_newthread(state)) }
+            .expect("a new state has memory for a thread");
+        let coroutine = Coroutine { thread, lua: lua.clone() };
+        let name = CString::new(CHUNK_NAME).expect("the chunk name has no NUL");
+        // SAFETY: the thread is alive and its stack is empty.
+        if unsafe { load(coroutine.thread.state(), &name, bytecode) } { Ok(coroutine) } else { Err(coroutine.error()) }
+    }
+
+    /// The text of the error that loading or running left on the stack.
+    fn error(&self) -> String {
+        // SAFETY: the thread belongs to this state and has the error on top. `exec_raw` leaves room for it and for its
+        // text, and catches what `__tostring` may raise.
+        let text = unsafe {
+            self.lua.exec_raw::<LuaString>((), |state| {
+                ffi::lua_xmove(self.thread.state(), state, 1);
+                ffi::luaL_tolstring_(state, -1, ptr::null_mut());
+                ffi::lua_remove(state, -2);
+            })
+        };
+        text.map_or_else(|error| error.to_string(), |text| text.to_string_lossy())
+    }
+}
+
+impl Program for Coroutine {
+    fn run(&mut self) -> Ending {
+        // SAFETY: the thread is alive, and Luau refuses to resume one that is in no state to run.
+        match unsafe { ffi::lua_resume_(self.thread.state(), ptr::null_mut(), 0) } {
+            ffi::LUA_OK => Ok(()),
+            ffi::LUA_YIELD => Err(UNEXPECTED_YIELD.into()),
+            _ => Err(self.error()),
+        }
+    }
+}
+
+/// Pushes the chunk, with the thread's globals, or else its error, and says whether it loaded.
+///
+/// # Safety
+/// `state` is a live thread with room for a value, and `bytecode` came from the compiler.
+unsafe fn load(state: *mut lua_State, name: &CStr, bytecode: &[u8]) -> bool {
+    // SAFETY: as the caller promises.
+    unsafe { ffi::luau_load(state, name.as_ptr(), bytecode.as_ptr().cast(), bytecode.len(), 0) == 0 }
+}

@@ -1,0 +1,35 @@
+//! The ways in which luwu runs every script. None of them may change what it prints.
+
+use luwu::Flag;
+use luwu_conformance::Script;
+use luwu_conformance::subject::{Route, Setup};
+
+/// One way to run a script.
+pub struct Mode {
+    /// The last part of the test's name.
+    pub name: &'static str,
+    optimization_level: u8,
+    /// Turned on besides the script's own.
+    flags: &'static [Flag],
+    route: Route,
+}
+
+pub const MODES: &[Mode] = &[
+    Mode { name: "O0", optimization_level: 0, flags: &[], route: Route::Source },
+    Mode { name: "O1", optimization_level: 1, flags: &[], route: Route::Source },
+    Mode { name: "O2", optimization_level: 2, flags: &[], route: Route::Source },
+    Mode { name: "gc_stress", optimization_level: 1, flags: &[Flag::DebugGcStress], route: Route::Source },
+    Mode { name: "bytecode", optimization_level: 2, flags: &[], route: Route::StoredBytecode },
+];
+
+impl Mode {
+    /// Whether the script would finish in reasonable time.
+    pub fn suits(&self, script: &Script) -> bool {
+        !(script.heavy && self.flags.contains(&Flag::DebugGcStress))
+    }
+
+    pub fn setup(&self, script: &Script) -> Setup {
+        let flags = self.flags.iter().fold(script.flags, |flags, &flag| flags.with(flag, true));
+        Setup { flags, optimization_level: self.optimization_level, route: self.route }
+    }
+}
