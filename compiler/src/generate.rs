@@ -201,12 +201,17 @@ impl<'unit, 'options> Generator<'unit, 'options> {
     fn function(mut self: Box<Self>, function: &Function) -> Result<Finished> {
         let scope = self.scope();
         self.code.start(function.line);
+        let result = self.body(function);
+        // Even after a failure, since the function may be generated again.
+        self.end_scope(scope);
+        result.map(|()| self.finish(function))
+    }
+
+    fn body(&mut self, function: &Function) -> Result {
         self.prologue(function)?;
         self.statements(function.body)?;
         self.code.line = function.end_line;
-        self.epilogue(function)?;
-        self.end_scope(scope);
-        Ok(self.finish(function))
+        self.epilogue(function)
     }
 
     fn prologue(&mut self, function: &Function) -> Result {

@@ -225,9 +225,17 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn key(&mut self, key: Id<Expression>) -> Result<KeyOperand> {
-        Ok(match self.source(key)? {
-            Source::Constant(name) if matches!(self.constant(key), Some(Value::String(_))) => KeyOperand::Name(name),
-            other => KeyOperand::Other(other),
+        let source = self.source(key)?;
+        // Luau has instructions for these keys, which it puts on their line.
+        let is_small_index = |number: f64| (1.0..=256.0).contains(&number) && number.fract() == 0.0;
+        match self.fixed(key) {
+            Some(Value::Number(number)) if !is_small_index(number) => {}
+            Some(Value::Number(_) | Value::String(_)) => self.code.line = self.nodes[key].line,
+            _ => {}
+        }
+        Ok(match (source, self.constant(key)) {
+            (Source::Constant(name), Some(Value::String(_))) => KeyOperand::Name(name),
+            _ => KeyOperand::Other(source),
         })
     }
 
