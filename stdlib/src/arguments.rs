@@ -34,8 +34,3 @@ pub(crate) fn fold<'a, T: Argument<'a>>(first: T, arguments: Arguments<'a>, comb
     }
     Ok(result)
 }
-
-/// The part of a string that Luau sees where it handles one as a C string.
-pub(crate) fn until_nul(text: &[u8]) -> &[u8] {
-    text.split(|&byte| byte == 0).next().unwrap_or(text)
-}

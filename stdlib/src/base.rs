@@ -3,10 +3,10 @@
 use luwu_fflags::Flag;
 use luwu_vm::{
     Arguments, Builtin, Call, Error, Flow, Function, Many, Maybe, Metamethod, Result, Results, Role, Str, Table, This,
-    Userdata, Value, View, Vm, argument_error, error, fast, leaf, number,
+    Userdata, Value, View, Vm, argument_error, error, fast, leaf, number, until_nul,
 };
 
-use crate::arguments::{Omittable, leave_handler, until_nul};
+use crate::arguments::{Omittable, leave_handler};
 use crate::library::{Constant, Library, functions};
 use crate::{digits, print, table};
 

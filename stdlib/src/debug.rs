@@ -1,8 +1,7 @@
 //! The `debug` library, which only looks at calls and cannot change them.
 
-use luwu_vm::{Builtin, Call, Flow, Result, Thread, Value};
+use luwu_vm::{Builtin, Call, Flow, Result, Thread, Value, until_nul};
 
-use crate::arguments::until_nul;
 use crate::library::{Library, functions};
 
 pub(crate) static LIBRARY: Library = Library {

@@ -1,8 +1,8 @@
 //! The `vector` library, and the metatable that names a vector's components. Arithmetic is in single precision.
 
-use luwu_vm::{Arguments, Builtin, Metamethod, Result, Table, Type, Vm, argument_error, fast, leaf, number};
+use luwu_vm::{Arguments, Builtin, Metamethod, Result, Table, Type, Vm, argument_error, fast, leaf, number, until_nul};
 
-use crate::arguments::{Omittable, fold, until_nul};
+use crate::arguments::{Omittable, fold};
 use crate::library::{Constant, Library, functions};
 use crate::math;
 

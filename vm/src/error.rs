@@ -149,19 +149,19 @@ impl Vm {
             Fault::Message(text) => (1, text.to_vec()),
             Fault::Argument(number, text) => (1, self.complaint("invalid", number, text)),
             Fault::Type(number, expected) => (1, self.type_complaint(number, expected.escape_ascii())),
-            Fault::Memory => return self.raise_fixed(Status::Memory),
+            Fault::Memory => return self.raise(self.throw_fixed(Status::Memory)),
             _ => return,
         };
-        match self.with_position(level, &text) {
-            Ok(message) => drop(self.throw(message.into())),
-            Err(_) => self.raise_fixed(Status::Memory),
-        }
+        let _ = match self.with_position(level, &text) {
+            Ok(message) => self.throw(message.into()),
+            Err(_) => self.throw_fixed(Status::Memory),
+        };
     }
 
-    /// Raises one of the errors whose message needs no allocation.
-    pub(crate) fn raise_fixed(&self, status: Status) {
+    /// One of the errors whose message needs no allocation.
+    pub(crate) fn throw_fixed(&self, status: Status) -> Error {
         let message = if status == Status::Memory { &self.names.out_of_memory } else { &self.names.handler_failed };
-        let _ = self.throw_with(status, message.get().into());
+        self.throw_with(status, message.get().into())
     }
 
     /// `message`, after the position of the function `level` calls up, if that is a script function.

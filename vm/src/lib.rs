@@ -40,7 +40,7 @@ pub use native::{
 };
 pub use prototype::LoadError;
 pub use state::{Owner, Vm};
-pub use string::{Builder, MAX_LENGTH, Str};
+pub use string::{Builder, MAX_LENGTH, Str, until_nul};
 pub use table::{Cursor, MAX_ARRAY, Table};
 pub use thread::{Thread, ThreadStatus};
 pub use userdata::Userdata;

@@ -150,7 +150,7 @@ pub const fn is_space(byte: u8) -> bool {
 
 /// The text that C would parse as a number: up to the first NUL, without surrounding space.
 pub fn trim(text: &[u8]) -> &[u8] {
-    let text = text.split(|&byte| byte == 0).next().unwrap_or(text);
+    let text = crate::until_nul(text);
     let start = text.iter().position(|&byte| !is_space(byte)).unwrap_or(text.len());
     let end = text.iter().rposition(|&byte| !is_space(byte)).map_or(start, |last| last + 1);
     &text[start..end]

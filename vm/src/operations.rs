@@ -5,10 +5,12 @@
 use std::cmp::Ordering;
 
 use crate::meta::MAX_CHAIN;
-use crate::{Error, Metamethod, Result, Str, Value, View, Vm, error, number, operation_error};
+use crate::{Error, Metamethod, Result, Str, Value, View, Vm, number, operation_error};
 
 /// The longest key that an error message quotes.
 const MAX_QUOTED_KEY: usize = 64;
+
+pub(crate) const NOT_TEXT: &str = "'__tostring' must return a string";
 
 /// An operation's result, or how to get it.
 pub(crate) enum Outcome<'a> {
@@ -104,7 +106,7 @@ impl Vm {
     fn index_error(&self, object: Value<'_>, key: Value<'_>) -> Error {
         let start = format!("attempt to index {} with ", self.type_name(object));
         self.operation_error(match key.as_string().filter(|key| key.len() <= MAX_QUOTED_KEY) {
-            Some(key) => [start.as_bytes(), b"'", until_nul(key), b"'"].concat(),
+            Some(key) => [start.as_bytes(), b"'", crate::until_nul(key.bytes()), b"'"].concat(),
             None => [start.as_bytes(), self.type_name(key).bytes()].concat(),
         })
     }
@@ -193,11 +195,6 @@ impl Vm {
         result.as_number().map(|_| result).ok_or(operation_error!("'__len' must return a number"))
     }
 
-    /// What `tostring` makes of the result of `__tostring`.
-    pub(crate) fn check_text<'a>(&'a self, result: Value<'a>) -> Result<&'a Str> {
-        self.coerce_string(result)?.ok_or(error!("'__tostring' must return a string"))
-    }
-
     /// `tostring(value)`, without `__tostring`.
     pub fn display<'a>(&'a self, value: Value<'a>) -> Result<&'a Str> {
         match value.view() {
@@ -210,12 +207,7 @@ impl Vm {
                 let [x, y, z] = vector.map(|component| number::format(component.into()));
                 self.string([&*x, &*y, &*z].join(&b", "[..]))
             }
-            _ => self.string(format!("{}: {:#018x}", self.type_name(value), self.disguise(value.low))),
+            _ => self.string(format!("{}: {:#018x}", self.type_name(value), self.disguise(value.payload))),
         }
     }
-}
-
-/// The part of a string that C would print.
-fn until_nul(string: &Str) -> &[u8] {
-    string.bytes().split(|&byte| byte == 0).next().unwrap_or_default()
 }

@@ -179,7 +179,7 @@ fn shorten(source: &[u8]) -> Vec<u8> {
         }
         [b'=' | b'@', name @ ..] => name[..name.len().min(MAX_SHORT_SOURCE)].to_vec(),
         _ => {
-            let source = source.split(|&byte| byte == 0).next().unwrap_or_default();
+            let source = crate::until_nul(source);
             let line = source.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
             let shown = &line[..line.len().min(MAX_SHORT_SOURCE - OPEN.len() - b"...\"]".len())];
             [OPEN, shown, if shown.len() < source.len() { b"..." } else { b"" }, b"\"]"].concat()

@@ -174,13 +174,13 @@ impl Vm {
 
     /// A hash of two words that scripts cannot predict.
     #[inline(always)]
-    pub(crate) fn hash_words(&self, low: u64, high: u64) -> u64 {
+    pub(crate) fn hash_words(&self, first: u64, second: u64) -> u64 {
         // Two rounds, because the keys that matter most, whole numbers, differ only in their top bits.
         let fold = |a: u64, b: u64| {
             let product = u128::from(a) * u128::from(b);
             product as u64 ^ (product >> 64) as u64
         };
-        fold(fold(low ^ self.seed, 0x9e37_79b9_7f4a_7c15) ^ high, 0xd1b5_4a32_d192_ed03)
+        fold(fold(first ^ self.seed, 0x9e37_79b9_7f4a_7c15) ^ second, 0xd1b5_4a32_d192_ed03)
     }
 
     /// A number that identifies an address without giving it away.

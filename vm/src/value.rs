@@ -1,7 +1,8 @@
 //! Values, and the slots that hold them.
 //!
-//! A value is two 8-byte words. A vector's x and y fill the first, and its z and the tag share the second. Bits that a
-//! type does not use are zero, so most values are equal exactly when their words are.
+//! A value is two 8-byte words: a head, whose low half is the tag, and a payload. A vector's x is the other half of the
+//! head, so x, y and z are adjacent. Bits that a type does not use are zero, so most values are equal exactly when their
+//! words are.
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
@@ -77,8 +78,8 @@ pub struct LightUserdata {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Value<'a> {
-    pub(crate) low: u64,
-    pub(crate) high: u64,
+    pub(crate) head: u64,
+    pub(crate) payload: u64,
     borrow: PhantomData<&'a Header>,
 }
 
@@ -122,13 +123,13 @@ impl<'a> Value<'a> {
     pub const NONE: Self = Self::tagged(tag::NONE, 0);
 
     #[inline(always)]
-    pub(crate) const fn from_words(low: u64, high: u64) -> Self {
-        Value { low, high, borrow: PhantomData }
+    pub(crate) const fn from_words(payload: u64, head: u64) -> Self {
+        Value { head, payload, borrow: PhantomData }
     }
 
     #[inline(always)]
-    pub(crate) const fn tagged(tag: u32, low: u64) -> Self {
-        Self::from_words(low, (tag as u64) << 32)
+    pub(crate) const fn tagged(tag: u32, payload: u64) -> Self {
+        Self::from_words(payload, tag as u64)
     }
 
     #[inline(always)]
@@ -138,13 +139,13 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub(crate) const fn tag(self) -> u32 {
-        (self.high >> 32) as u32
+        self.head as u32
     }
 
     /// Forgets the borrow. The caller stores the value where the collector finds it, or drops it before a safepoint.
     #[inline(always)]
     pub(crate) const fn erase<'b>(self) -> Value<'b> {
-        Value::from_words(self.low, self.high)
+        Value::from_words(self.payload, self.head)
     }
 
     /// # Safety
@@ -152,7 +153,10 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub(crate) unsafe fn object_unchecked<T>(self) -> &'a T {
         // SAFETY: the caller vouches for the type, and no collection can happen during `'a`.
-        unsafe { &*ptr::with_exposed_provenance(self.low as usize) }
+        unsafe {
+            std::hint::assert_unchecked(self.payload as usize != 0);
+            &*ptr::with_exposed_provenance(self.payload as usize)
+        }
     }
 
     /// Whether it is `nil`.
@@ -196,7 +200,7 @@ impl<'a> Value<'a> {
     /// The number, if it is one.
     #[inline(always)]
     pub fn as_number(self) -> Option<f64> {
-        (self.tag() == tag::NUMBER).then_some(f64::from_bits(self.low))
+        (self.tag() == tag::NUMBER).then_some(f64::from_bits(self.payload))
     }
 
     /// The number, if it is one or is a string that spells one.
@@ -208,7 +212,7 @@ impl<'a> Value<'a> {
     /// The integer, if it is one.
     #[inline(always)]
     pub fn as_integer(self) -> Option<i64> {
-        (self.tag() == tag::INTEGER).then_some(self.low as i64)
+        (self.tag() == tag::INTEGER).then_some(self.payload as i64)
     }
 
     /// The vector, if it is one.
@@ -219,7 +223,11 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     fn components(self) -> [f32; 3] {
-        [f32::from_bits(self.low as u32), f32::from_bits((self.low >> 32) as u32), f32::from_bits(self.high as u32)]
+        [
+            f32::from_bits((self.head >> 32) as u32),
+            f32::from_bits(self.payload as u32),
+            f32::from_bits((self.payload >> 32) as u32),
+        ]
     }
 
     object_accessors! {
@@ -250,11 +258,11 @@ impl<'a> Value<'a> {
                 Type::Nil => View::Nil,
                 Type::None => View::None,
                 Type::Boolean => View::Boolean(self.is_truthy()),
-                Type::Number => View::Number(f64::from_bits(self.low)),
-                Type::Integer => View::Integer(self.low as i64),
+                Type::Number => View::Number(f64::from_bits(self.payload)),
+                Type::Integer => View::Integer(self.payload as i64),
                 Type::Vector => View::Vector(self.components()),
                 Type::LightUserdata => {
-                    View::LightUserdata(LightUserdata { address: self.low as usize, tag: self.high as u32 })
+                    View::LightUserdata(LightUserdata { address: self.payload as usize, tag: (self.head >> 32) as u32 })
                 }
                 Type::String => View::String(self.object_unchecked()),
                 Type::Table => View::Table(self.object_unchecked()),
@@ -269,7 +277,7 @@ impl<'a> Value<'a> {
     /// Whether both words match. That is equality, unless either value is a number, a vector or a long string.
     #[inline(always)]
     pub(crate) const fn is_identical(self, other: Value<'_>) -> bool {
-        self.low == other.low && self.high == other.high
+        self.payload == other.payload && self.head == other.head
     }
 
     /// Equality without `__eq`.
@@ -279,10 +287,10 @@ impl<'a> Value<'a> {
             return false;
         }
         match self.tag() {
-            tag::NUMBER => f64::from_bits(self.low) == f64::from_bits(other.low),
+            tag::NUMBER => f64::from_bits(self.payload) == f64::from_bits(other.payload),
             tag::VECTOR => self.components() == other.components(),
             tag::LONG_STRING => {
-                self.low == other.low || self.as_string().map(Str::bytes) == other.as_string().map(Str::bytes)
+                self.payload == other.payload || self.as_string().map(Str::bytes) == other.as_string().map(Str::bytes)
             }
             _ => self.is_identical(other),
         }
@@ -309,11 +317,11 @@ conversions! {
     count: usize => (count as i64 as f64).into(),
     integer: i64 => Value::tagged(tag::INTEGER, integer as u64),
     vector: [f32; 3] => Value::from_words(
-        u64::from(vector[0].to_bits()) | u64::from(vector[1].to_bits()) << 32,
-        u64::from(vector[2].to_bits()) | u64::from(tag::VECTOR) << 32,
+        u64::from(vector[1].to_bits()) | u64::from(vector[2].to_bits()) << 32,
+        u64::from(tag::VECTOR) | u64::from(vector[0].to_bits()) << 32,
     ),
     pointer: LightUserdata => {
-        Value::from_words(pointer.address as u64, u64::from(pointer.tag) | u64::from(tag::POINTER) << 32)
+        Value::from_words(pointer.address as u64, u64::from(tag::POINTER) | u64::from(pointer.tag) << 32)
     },
     string: &'a Str => Value::object(tag::SHORT_STRING + u32::from(!string.is_short()), string),
     table: &'a Table => Value::object(tag::TABLE, table),
@@ -355,8 +363,8 @@ impl Slot {
         // SAFETY: as in `get`. The writes are volatile so that a copy stays two 8-byte moves: a 16-byte load that
         // follows two smaller stores stalls.
         unsafe {
-            (&raw mut (*self.0.get()).low).write_volatile(value.low);
-            (&raw mut (*self.0.get()).high).write_volatile(value.high);
+            (&raw mut (*self.0.get()).payload).write_volatile(value.payload);
+            (&raw mut (*self.0.get()).head).write_volatile(value.head);
         }
     }
 }

@@ -3,9 +3,8 @@
 mod calendar;
 mod clock;
 
-use luwu_vm::{Result, Table, Value, Vm, leaf, number};
+use luwu_vm::{Result, Table, Value, Vm, leaf, number, until_nul};
 
-use crate::arguments::until_nul;
 use crate::library::{Library, functions};
 use calendar::Moment;
 pub use clock::set_clock;

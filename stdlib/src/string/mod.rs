@@ -10,10 +10,10 @@ mod substitute;
 
 use luwu_vm::{
     Builder, Builtin, Error, MAX_RESULTS, Many, Metamethod, Result, Results, Table, Type, Value, Vm, error, fast, leaf,
+    until_nul,
 };
 use smallvec::{Array, SmallVec};
 
-use crate::arguments::until_nul;
 use crate::library::{Library, functions};
 
 pub(crate) static LIBRARY: Library = Library {

@@ -148,7 +148,10 @@ impl Vm {
         let (heap, index) = (&self.heap, usize::from(class.index));
         let run = heap.run(class);
         let lists = &mut *heap.lists.borrow_mut();
-        while run.next == run.end {
+        if run.next != run.end {
+            return Ok(());
+        }
+        loop {
             let free = lists.current[index].and_then(|page| Some((page, page.next_free_run(heap.live_set.get())?)));
             if let Some((page, cells)) = free {
                 page.used.update(|used| used + cells.len());
@@ -156,7 +159,7 @@ impl Vm {
                 self.spend(cells.len());
                 run.next.set(cells.start);
                 run.end.set(cells.end);
-                break;
+                return Ok(());
             }
             let page = match lists.partial[index].pop() {
                 Some(page) => page,
@@ -169,7 +172,6 @@ impl Vm {
             lists.current[index] = Some(page);
             lists.young.push(page);
         }
-        Ok(())
     }
 
     /// Moves `object` to the heap, with `trailing` uninitialised bytes after it that the caller fills in at once.

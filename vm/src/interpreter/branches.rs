@@ -94,7 +94,7 @@ pub(super) fn equal<const SENSE: bool, const BACK: bool>(ip: Ip, regs: Place, vm
     let is_equal = if left.tag() != right.tag() {
         false
     } else if let Some(number) = left.as_number() {
-        number == f64::from_bits(right.low)
+        number == f64::from_bits(right.payload)
     } else {
         const NEEDS_MORE: u32 = 1 << tag::VECTOR | 1 << tag::POINTER | 1 << tag::LONG_STRING | 1 << tag::USERDATA;
         if NEEDS_MORE.wrapping_shr(left.tag()) & 1 != 0
@@ -104,7 +104,7 @@ pub(super) fn equal<const SENSE: bool, const BACK: bool>(ip: Ip, regs: Place, vm
                 conclude(vm, branch, vm.equal(regs.at(branch.left).get(), regs.at(branch.right).get()), SENSE)
             });
         }
-        left.low == right.low
+        left.payload == right.payload
     };
     decide::<BACK, ()>(is_equal == SENSE, ip, regs, vm, accumulator)
 }

@@ -92,13 +92,14 @@ fn get_anything<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm) -> Control {
 
 pub(super) fn set_element<const KEY: u8, K: Inline>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (op, next) = ip.read::<Element<K>>();
-    let value = op.constant.or_register(regs, op.value);
     if let Some(table) = regs.at(op.object).get().as_table()
         && let Some(index) = op.index::<KEY>(regs, accumulator)
         && !table.is_frozen()
         && table.is_free_of(Metamethod::NewIndex)
+        && let value = op.constant.or_register(regs, op.value)
+        && !value.is_nil()
         && !table.needs_barrier(vm, value)
-        && table.try_set_element(index, value)
+        && table.try_put(index, value)
     {
         return dispatch(next, regs, vm, accumulator);
     }
@@ -106,7 +107,7 @@ pub(super) fn set_element<const KEY: u8, K: Inline>(ip: Ip, regs: Place, vm: &Vm
     set_by_key::<KEY, K>(ip, regs, vm, accumulator)
 }
 
-/// Overwrites a key that is there.
+/// Overwrites a key that is there, or does anything that stays within the array's length.
 #[inline(never)]
 fn set_by_key<const KEY: u8, K: Inline>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (op, next) = ip.read::<Element<K>>();
@@ -116,6 +117,15 @@ fn set_by_key<const KEY: u8, K: Inline>(ip: Ip, regs: Place, vm: &Vm, _: f64) ->
             if fields::try_table_set(vm, table, name, value) {
                 return dispatch(next, regs, vm, 0.0);
             }
+        } else if let Some(index) = key
+            .as_number()
+            .and_then(array_index)
+            .filter(|&index| index <= table.array_length() && index < table.array_capacity())
+            && !table.is_frozen()
+            && table.is_free_of(Metamethod::NewIndex)
+            && table.try_place(vm, index, value)
+        {
+            return dispatch(next, regs, vm, 0.0);
         } else if let Some(dictionary) =
             table.dictionary().filter(|_| is_plain(key) && !table.is_frozen() && !table.is_guarded())
             && let Some(entry) = dictionary.find_by_words(vm, key).filter(|entry| !entry.value.get().is_nil())

@@ -69,11 +69,17 @@ impl Field {
         self.offset.set((position * size_of::<Slot>()) as u16);
     }
 
+    /// The object, if it is a table of the cached shape.
+    #[inline(always)]
+    fn table<'a>(&self, regs: Place) -> Option<&'a Table> {
+        let cached = self.shape.get().map_or(0, Gc::address);
+        regs.at(self.object).get().as_table().filter(|table| table.shape.get().address() == cached)
+    }
+
     /// The table and the field's slot, if the object has the cached shape.
     #[inline(always)]
     fn cached<'a>(&self, regs: Place) -> Option<(&'a Table, &'a Slot)> {
-        let table =
-            regs.at(self.object).get().as_table().filter(|table| Some(table.shape.get()) == self.shape.get())?;
+        let table = self.table(regs)?;
         // SAFETY: the shape has the field, or has just the fields before it and the caller checks for room.
         Some((table, unsafe { table.field_at(self.offset.get().into()) }))
     }
@@ -188,9 +194,7 @@ pub(super) fn set_field<K: Inline>(ip: Ip, regs: Place, vm: &Vm, accumulator: f6
 /// Adds a field to a table of the cached shape.
 fn add_field<K: Inline>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (set, next) = ip.read::<SetField<K>>();
-    let table =
-        regs.at(set.field.object).get().as_table().filter(|table| Some(table.shape.get()) == set.field.shape.get());
-    let (Some(table), Some(extended)) = (table, set.extended.get()) else {
+    let (Some(table), Some(extended)) = (set.field.table(regs), set.extended.get()) else {
         crate::cold();
         return slow(ip, regs, vm, relink_set::<K>);
     };
@@ -290,7 +294,7 @@ pub(super) fn method<T: Then>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) ->
     let object = regs.at(op.object).get();
     if let Some(table) = object.as_table()
         && ptr::eq(table.shape.get().get(), op.shape.get())
-        && table.metatable.get() == op.metatable.get()
+        && table.metatable.get().map_or(0, Gc::address) == op.metatable.get().map_or(0, Gc::address)
         && op.epoch.get() == vm.lookups.epoch.get()
     {
         // SAFETY: the slot stays in place for the epoch.

@@ -42,6 +42,17 @@ pub(super) struct Fused<K> {
     pub constant: K,
 }
 
+impl<K: Inline> Fused<K> {
+    #[inline(always)]
+    fn argument<const ARITY: usize>(&self, regs: Place, index: usize) -> Slot {
+        Slot::new(match ARITY.checked_sub(index + 1) {
+            None => Value::NIL,
+            Some(0) => self.constant.or_register(regs, self.arguments[index]),
+            Some(_) => regs.at(self.arguments[index]).get(),
+        })
+    }
+}
+
 /// Which of a function's handlers a call needs.
 #[derive(Clone, Copy)]
 pub(crate) struct FusedForm {
@@ -163,7 +174,7 @@ fn resolve<'a>(op: &Fused<()>, recipe: &Recipe, regs: Place, vm: &'a Vm) -> Opti
 /// Has the next instruction link again if its library is not the one that it was linked to.
 pub(super) fn check_library<const GUARD: u8>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (check, next) = ip.read::<LibraryCheck>();
-    let library = local::<GUARD>(operands(next), regs, vm).as_table().map_or(0, |table| Value::from(table).low);
+    let library = local::<GUARD>(operands(next), regs, vm).as_table().map_or(0, |table| Value::from(table).payload);
     if library != check.library.get() {
         crate::cold();
         check.library.set(library);
@@ -174,7 +185,7 @@ pub(super) fn check_library<const GUARD: u8>(ip: Ip, regs: Place, vm: &Vm, accum
 
 pub(super) fn rejoin(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let op = ip.read::<Rejoin>().0;
-    dispatch(ip.jump(op.distance), regs, vm, f64::from_bits(regs.at(op.register).get().low))
+    dispatch(ip.jump(op.distance), regs, vm, f64::from_bits(regs.at(op.register).get().payload))
 }
 
 /// Jumps to a fused call's ordinary instructions unless the open list before it is one value, in `register`.
@@ -209,7 +220,7 @@ fn finish<K>(ip: Ip, regs: Place, vm: &Vm, result: Value<'_>) -> Control {
     let (op, next) = ip.read::<Fused<K>>();
     regs.at(op.target).set(result);
     vm.stack.top.set(regs.at(op.target).add(1));
-    dispatch(next, regs, vm, f64::from_bits(result.low))
+    dispatch(next, regs, vm, f64::from_bits(result.payload))
 }
 
 fn fused<L: Leaf, const ARITY: usize, const GUARD: u8, K: Inline>(
@@ -223,14 +234,13 @@ fn fused<L: Leaf, const ARITY: usize, const GUARD: u8, K: Inline>(
     }
     let (op, next) = ip.read::<Fused<K>>();
     let result = {
-        let slots: [Slot; ARITY] = std::array::from_fn(|index| {
-            Slot::new(if index + 1 == ARITY {
-                op.constant.or_register(regs, op.arguments[index])
-            } else {
-                regs.at(op.arguments[index]).get()
-            })
-        });
-        let results = L::call(Arguments::new(vm, &slots, None));
+        let slots = [
+            op.argument::<ARITY>(regs, 0),
+            op.argument::<ARITY>(regs, 1),
+            op.argument::<ARITY>(regs, 2),
+            op.argument::<ARITY>(regs, 3),
+        ];
+        let results = L::call(Arguments::new(vm, &slots[..ARITY], None));
         if L::SIGNATURE.returns_nothing {
             results.deliver(First::<true>(ip))
         } else {

@@ -53,7 +53,7 @@ pub(super) fn for_prepare<const BY_ONE: bool>(ip: Ip, regs: Place, vm: &Vm, accu
 /// It reads its registers as numbers without a check. If bytecode has changed them, that is only a wrong number.
 pub(super) fn for_loop<const BY_ONE: bool>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (op, next) = ip.read::<Loop>();
-    let number = |offset| f64::from_bits(regs.at(op.control).add(offset).get().low);
+    let number = |offset| f64::from_bits(regs.at(op.control).add(offset).get().payload);
     let step = if BY_ONE { 1.0 } else { number(1) };
     let index = number(2) + step;
     regs.at(op.control).add(2).set(index.into());
@@ -139,7 +139,7 @@ fn visit(control: Place, cursor: usize, key: Value<'_>, value: Value<'_>) {
 #[inline(always)]
 fn table_loop<'a>(control: Place) -> Option<(&'a Table, usize)> {
     let table = control.add(1).get().as_table().filter(|_| !control.get().is_truthy())?;
-    Some((table, control.add(2).get().low as u32 as usize))
+    Some((table, control.add(2).get().payload as u32 as usize))
 }
 
 /// Steps a loop of at most two variables. An `iterate_result` follows, for when the iterator has to be called.

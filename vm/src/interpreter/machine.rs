@@ -4,7 +4,7 @@ use super::{Control, Ip, WORD, concat, coroutine, fields, loops, store, unwind};
 use crate::function::{Closure, Native};
 use crate::heap::Gc;
 use crate::native::{Body, FlowKind};
-use crate::operations::Outcome;
+use crate::operations::{NOT_TEXT, Outcome};
 use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
 use crate::{Call, Error, Fault, Flow, Metamethod, Result, Thread, Value, Vm, error};
 
@@ -214,7 +214,7 @@ fn finish_metamethod(vm: &Vm, wanted: Wanted, results: Place, count: usize) -> R
             concat::concatenate(vm, regs, target)
         }
         Want::Interpolate => {
-            regs.at(target).set(vm.check_text(result)?.into());
+            regs.at(target).set(vm.coerce_string(result)?.ok_or(crate::operation_error!(NOT_TEXT))?.into());
             concat::interpolate_from(vm, regs, target)
         }
         Want::Iterate => {

@@ -147,14 +147,14 @@ fn poll(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
 #[inline(always)]
 fn produce(next: Ip, regs: Place, vm: &Vm, target: Register, value: Value<'_>) -> Control {
     regs.at(target).set(value);
-    dispatch(next, regs, vm, f64::from_bits(value.low))
+    dispatch(next, regs, vm, f64::from_bits(value.payload))
 }
 
 /// Like `produce`, from a slow path.
 #[inline(always)]
 fn store(regs: Place, vm: &Vm, target: Register, value: Value<'_>) -> Action {
     regs.at(target).set(value);
-    vm.accumulator.set(f64::from_bits(value.low));
+    vm.accumulator.set(f64::from_bits(value.payload));
     Action::CONTINUE
 }
 

@@ -38,7 +38,7 @@ impl Inline for () {
 
 impl Inline for f64 {
     fn new(value: Value<'_>) -> f64 {
-        f64::from_bits(value.low)
+        f64::from_bits(value.payload)
     }
 
     #[inline(always)]

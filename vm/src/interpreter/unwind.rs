@@ -39,8 +39,7 @@ pub(super) fn throw(vm: &Vm, error: Error) -> Result<Action> {
             Ok(Action::Call(function, Wanted::new(Want::Handler, 0)))
         }
         Marker::Handling if !is_memory || frame.saved.get() & HANDLING_MEMORY == 0 => {
-            vm.raise_fixed(Status::Handler);
-            Ok(catch(vm, frame, vm.error_value.get()))
+            Ok(catch(vm, frame, vm.names.handler_failed.get().into()))
         }
         _ => Ok(catch(vm, frame, vm.error_value.get())),
     }

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use crate::interpreter;
-use crate::operations::Outcome;
+use crate::operations::{NOT_TEXT, Outcome};
 use crate::thread::{Marker, Place, Resumer};
 use crate::{Argument, Error, Function, MAX_RESULTS, Metamethod, Result, Status, ThreadStatus, Value, Vm, error};
 
@@ -319,7 +319,7 @@ impl<'vm> Call<'vm> {
         self.push(handler)?;
         self.push(value)?;
         self.call_for_one(1)?;
-        self.push(self.check_text(self.pop())?)
+        self.push(self.coerce_string(self.pop())?.ok_or(error!(NOT_TEXT))?)
     }
 
     /// The array part of the writable table at `index`, if it is all numbers with no holes, and so is all of `1..#t`.

@@ -24,6 +24,11 @@ pub const MAX_LENGTH: usize = 1 << 30;
 /// The length of the longest interned string.
 pub(crate) const MAX_SHORT: usize = 47;
 
+/// The part of a string that Luau sees where it handles one as a C string.
+pub fn until_nul(text: &[u8]) -> &[u8] {
+    text.split(|&byte| byte == 0).next().unwrap_or(text)
+}
+
 /// A string.
 #[repr(C)]
 pub struct Str {

@@ -121,24 +121,34 @@ impl Table {
     /// caller sees to the write barrier.
     #[inline(always)]
     pub(crate) fn try_set_element(&self, index: usize, value: Value<'_>) -> bool {
-        let length = self.array_length();
         if value.is_nil() {
-            return index.wrapping_add(1) == length && self.try_pop();
+            index.wrapping_add(1) == self.array_length() && self.try_pop()
+        } else {
+            self.try_put(index, value)
         }
-        if index >= length && (index > length || index >= self.array_capacity()) {
-            return false;
-        }
-        // SAFETY: the index is within the capacity, and each arm writes the kind that it matched. An empty array that
-        // is inline has room for either kind.
-        unsafe {
-            match (self.array_kind.get(), value.as_number()) {
-                (ArrayKind::Values, _) => (*self.array.get().cast::<Slot>().add(index)).set(value),
-                (ArrayKind::Numbers, Some(number)) => self.array.get().cast::<f64>().add(index).write(number),
-                _ => return false,
+    }
+
+    /// Like `try_set_element`, for a value that is not `nil`.
+    #[inline(always)]
+    pub(crate) fn try_put(&self, index: usize, value: Value<'_>) -> bool {
+        let is_numbers = match self.array_kind.get() {
+            ArrayKind::Values => false,
+            ArrayKind::Numbers if value.as_number().is_some() => true,
+            _ => return false,
+        };
+        if index >= self.array_length() {
+            if index > self.array_length() || index >= self.array_capacity() {
+                return false;
             }
+            self.length.update(|length| length + 1);
         }
-        if index == length {
-            self.length.set(length as u32 + 1);
+        // SAFETY: the index is within the capacity, and the element is of the array's kind.
+        unsafe {
+            if is_numbers {
+                self.array.get().cast::<u64>().add(index).write(value.payload);
+            } else {
+                (*self.array.get().cast::<Slot>().add(index)).set(value);
+            }
         }
         true
     }
@@ -178,16 +188,38 @@ impl Table {
     /// Stores `value` at an index within the capacity.
     #[inline]
     pub(super) fn place(&self, vm: &Vm, index: usize, value: Value<'_>) -> Result<()> {
-        if !self.needs_barrier(vm, value) && self.try_set_element(index, value) {
-            return Ok(());
+        if !self.try_place(vm, index, value) {
+            self.box_elements(vm)?;
+            self.place_boxed(vm, index, value);
         }
-        self.box_elements(vm)?;
+        Ok(())
+    }
+
+    /// Like `place`, if that needs no allocation.
+    #[inline(always)]
+    pub(crate) fn try_place(&self, vm: &Vm, index: usize, value: Value<'_>) -> bool {
+        if !self.needs_barrier(vm, value) && self.try_set_element(index, value) {
+            return true;
+        }
+        if self.has_numbers() && self.header.has(Table::ARRAY_OUTSIDE) {
+            return false;
+        }
+        if self.has_numbers() {
+            self.convert_in_place(self.array_length());
+        }
+        self.place_boxed(vm, index, value);
+        true
+    }
+
+    #[inline(always)]
+    fn place_boxed(&self, vm: &Vm, index: usize, value: Value<'_>) {
         self.store(vm, &self.slots()[index], value);
         if index > self.array_length() || (value.is_nil() && index + 1 >= self.array_length()) {
             self.header.set(Table::MEASURED, false);
         }
-        self.length.update(|length| length.max(index as u32 + 1));
-        Ok(())
+        if !value.is_nil() {
+            self.length.update(|length| length.max(index as u32 + 1));
+        }
     }
 
     /// Makes the array able to hold any value.

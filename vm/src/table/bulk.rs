@@ -58,7 +58,7 @@ impl Table {
         unsafe {
             if items.iter().all(|item| item.get().as_number().is_some()) {
                 for (index, item) in items.iter().enumerate() {
-                    array.cast::<u64>().add(index).write_volatile(item.get().low);
+                    array.cast::<u64>().add(index).write_volatile(item.get().payload);
                 }
             } else {
                 self.array_kind.set(ArrayKind::Values);

@@ -13,34 +13,34 @@ use crate::{Str, Value, Vm};
 
 /// The link that ends a chain.
 const END: u32 = (1 << 28) - 1;
-/// A key's tag fits in four bits, which leaves the top of its second word for the link.
-const LINK_SHIFT: u32 = 36;
-const KEY_BITS: u64 = (1 << LINK_SHIFT) - 1;
+/// A key's tag fits in four bits, which leaves the rest of its half of the head for the link.
+const LINK_SHIFT: u32 = 4;
+const KEY_BITS: u64 = !((END as u64) << LINK_SHIFT);
 
 #[repr(C)]
 pub(crate) struct Entry {
     pub value: Slot,
-    key_low: Cell<u64>,
-    key_high_and_link: Cell<u64>,
+    key_payload: Cell<u64>,
+    key_head_and_link: Cell<u64>,
 }
 
 impl Entry {
     /// Its key, which is `nil` if that was collected.
     #[inline(always)]
     pub fn key<'a>(&self) -> Value<'a> {
-        Value::from_words(self.key_low.get(), self.key_high_and_link.get() & KEY_BITS)
+        Value::from_words(self.key_payload.get(), self.key_head_and_link.get() & KEY_BITS)
     }
 
     #[inline(always)]
     fn link(&self) -> u32 {
-        (self.key_high_and_link.get() >> LINK_SHIFT) as u32
+        self.key_head_and_link.get() as u32 >> LINK_SHIFT
     }
 
     /// Forgets a key that is about to be freed. The entry stays in its chain.
     pub fn kill(&self) {
         self.value.set(Value::NIL);
-        self.key_low.set(0);
-        self.key_high_and_link.update(|word| word & !KEY_BITS);
+        self.key_payload.set(0);
+        self.key_head_and_link.update(|word| word & !KEY_BITS);
     }
 }
 
@@ -54,11 +54,13 @@ pub(crate) struct Dictionary {
     has_indices: Cell<bool>,
     /// Whether it has held keys that fields could not have. Until then removed keys keep their place, as fields do.
     pub may_compact: Cell<bool>,
+    /// Whether the key zero was given as `-0`. It is stored as `0`, so that a number is found by its words.
+    zero_is_negative: Cell<bool>,
 }
 
-/// The form in which a key is stored: with no negative zero.
+/// A key with no negative zero, which hashes like every key that equals it.
 #[inline(always)]
-pub(super) fn normalise(key: Value<'_>) -> Value<'_> {
+fn normalise(key: Value<'_>) -> Value<'_> {
     match (key.as_number(), key.as_vector()) {
         (Some(number), _) => (number + 0.0).into(),
         (_, Some(vector)) => vector.map(|component| component + 0.0).into(),
@@ -71,7 +73,7 @@ fn hash(vm: &Vm, key: Value<'_>) -> u32 {
     match key.as_string() {
         Some(string) if key.tag() == tag::SHORT_STRING => string.short_hash(),
         Some(string) => string.long_hash(vm),
-        None => vm.hash_words(key.low, key.high) as u32,
+        None => vm.hash_words(normalise(key).payload, normalise(key).head) as u32,
     }
 }
 
@@ -98,10 +100,17 @@ impl Dictionary {
     /// # Safety
     /// `start` is fresh storage of `storage_size(capacity)` bytes, and `capacity` is a power of two.
     pub unsafe fn create<'a>(vm: &Vm, start: *mut u8, capacity: usize) -> &'a Dictionary {
-        let (used, first_live, has_indices, may_compact) = Default::default();
+        let (used, first_live, has_indices, may_compact, zero_is_negative) = Default::default();
         // SAFETY: the caller gives us the storage, and with no entries the header is all that `adopt` needs.
         unsafe {
-            start.cast::<Dictionary>().write(Dictionary { used, capacity: 0, first_live, has_indices, may_compact });
+            start.cast::<Dictionary>().write(Dictionary {
+                used,
+                capacity: 0,
+                first_live,
+                has_indices,
+                may_compact,
+                zero_is_negative,
+            });
             Dictionary::adopt(vm, start, capacity)
         }
     }
@@ -194,10 +203,10 @@ impl Dictionary {
         self.search(name.short_hash(), |other| other.is_identical(key))
     }
 
-    /// The entry of a normalised key that is neither `nil` nor a string.
+    /// The entry of a key that is not `nil`, `-0`, a vector or a string.
     #[inline(always)]
     pub fn find_by_words(&self, vm: &Vm, key: Value<'_>) -> Option<&Entry> {
-        self.search(vm.hash_words(key.low, key.high) as u32, |other| other.is_identical(key))
+        self.search(vm.hash_words(key.payload, key.head) as u32, |other| other.is_identical(key))
     }
 
     /// The entry of any key.
@@ -207,6 +216,7 @@ impl Dictionary {
             Some(name) if key.tag() == tag::SHORT_STRING => self.find_name(name),
             Some(string) => self.search(string.long_hash(vm), |other| other.raw_equals(key)),
             None if key.is_nil() => None,
+            None if key.tag() == tag::VECTOR => self.search(hash(vm, key), |other| other.raw_equals(key)),
             None => self.find_by_words(vm, normalise(key)),
         }
     }
@@ -216,18 +226,28 @@ impl Dictionary {
         (std::ptr::from_ref(entry).addr() - self.first_entry().addr()) / size_of::<Entry>()
     }
 
-    /// Appends an entry for a normalised key that has none.
+    /// An entry's key, as it was given.
+    #[inline(always)]
+    pub fn key<'a>(&self, entry: &Entry) -> Value<'a> {
+        if self.zero_is_negative.get() && entry.key().is_identical(0.0.into()) { (-0.0).into() } else { entry.key() }
+    }
+
+    /// Appends an entry for a key that has none.
     #[inline]
-    pub fn push(&self, vm: &Vm, key: Value<'_>, value: Value<'_>) -> &Entry {
+    pub fn push(&self, vm: &Vm, mut key: Value<'_>, value: Value<'_>) -> &Entry {
+        if let Some(zero) = key.as_number().filter(|&number| number == 0.0) {
+            self.zero_is_negative.set(zero.is_sign_negative());
+            key = 0.0.into();
+        }
         let position = self.used.get();
         assert!(position < self.capacity);
         let link = self.chain(hash(vm, key)).replace(position);
-        let key_high_and_link = Cell::new(key.high | u64::from(link) << LINK_SHIFT);
+        let key_head_and_link = Cell::new(key.head | u64::from(link) << LINK_SHIFT);
         self.used.set(position + 1);
         // SAFETY: the position is within the capacity.
         unsafe {
             let entry = self.first_entry().add(position as usize);
-            entry.write(Entry { value: Slot::new(value), key_low: Cell::new(key.low), key_high_and_link });
+            entry.write(Entry { value: Slot::new(value), key_payload: Cell::new(key.payload), key_head_and_link });
             &*entry
         }
     }
@@ -238,8 +258,8 @@ impl Dictionary {
         let mut kept = 0;
         for entry in entries.iter().filter(|entry| !entry.value.get().is_nil()) {
             entries[kept].value.set(entry.value.get());
-            entries[kept].key_low.set(entry.key_low.get());
-            entries[kept].key_high_and_link.set(entry.key_high_and_link.get());
+            entries[kept].key_payload.set(entry.key_payload.get());
+            entries[kept].key_head_and_link.set(entry.key_head_and_link.get());
             kept += 1;
         }
         self.used.set(kept as u32);
@@ -268,7 +288,7 @@ impl Dictionary {
         for (position, entry) in self.entries().iter().enumerate() {
             let key = entry.key();
             let link = if key.is_nil() { END } else { self.chain(hash(vm, key)).replace(position as u32) };
-            entry.key_high_and_link.set(key.high | u64::from(link) << LINK_SHIFT);
+            entry.key_head_and_link.set(key.head | u64::from(link) << LINK_SHIFT);
         }
     }
 }

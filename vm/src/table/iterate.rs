@@ -49,7 +49,7 @@ impl Table {
         if start <= first {
             dictionary.first_live.set(found.unwrap_or(entries.len()) as u32);
         }
-        found.map(|position| (position, entries[position].key(), entries[position].value.get()))
+        found.map(|position| (position, dictionary.key(&entries[position]), entries[position].value.get()))
     }
 
     /// Every key and value, in order.

@@ -2,7 +2,6 @@
 
 use std::slice;
 
-use super::dictionary::normalise;
 use super::{Dictionary, Entry, MAX_ARRAY, MAX_FIELDS, Shape, Table, array_index};
 use crate::heap::Storage;
 use crate::value::Slot;
@@ -106,7 +105,7 @@ impl Table {
             Some(_) => self.make_room_in_dictionary(vm)?,
             None => self.become_dictionary(vm)?,
         };
-        let entry = dictionary.push(vm, normalise(key), Value::NIL);
+        let entry = dictionary.push(vm, key, Value::NIL);
         if key.as_short_string().is_none() || dictionary.entries().len() > MAX_FIELDS {
             dictionary.may_compact.set(true);
         }
@@ -162,6 +161,7 @@ impl Table {
         self.keyed.set(dictionary.storage().start);
         self.field_capacity.set(Table::DICTIONARY);
         self.shape.set(vm.shapes.dictionary.get());
+        self.header.set(Table::KEYED_LARGE, dictionary.storage().is_large());
         self.header.set(Table::KEYED_OUTSIDE, true);
         vm.gc.rescan(&self.header);
     }

@@ -63,6 +63,8 @@ impl Table {
     const KEYED_OUTSIDE: u8 = 32;
     /// The array part is storage of its own.
     const ARRAY_OUTSIDE: u8 = 64;
+    /// The keyed part is large storage. Any other kind may be gone by the time the table is finalized.
+    const KEYED_LARGE: u8 = 128;
 
     pub(crate) const DICTIONARY: u8 = 255;
     /// A weak dictionary that may still hold dead references, which must not be read.
@@ -149,13 +151,12 @@ impl Table {
         if !self.is_frozen() && !self.needs_barrier(vm, value) && self.try_set_element(index, value) {
             return Ok(());
         }
-        self.set_at_slowly(vm, key, value.low, value.high)
+        self.set_at_slowly(vm, key, value)
     }
 
-    /// The value comes as two words so that no caller has to put it in memory.
     #[inline(never)]
-    fn set_at_slowly(&self, vm: &Vm, key: isize, low: u64, high: u64) -> Result<()> {
-        self.set(vm, (key as f64).into(), Value::from_words(low, high))
+    fn set_at_slowly(&self, vm: &Vm, key: isize, value: Value<'_>) -> Result<()> {
+        self.set(vm, (key as f64).into(), value)
     }
 
     /// The value at the string key `name`, without `__index`.
@@ -233,7 +234,8 @@ impl Table {
     /// # Safety
     /// The table is dead, and this is the only call.
     pub(crate) unsafe fn finalize(&self, vm: &Vm) {
-        for storage in [self.array_storage(), self.keyed_storage()].into_iter().flatten() {
+        let keyed = self.header.has(Table::KEYED_LARGE).then(|| self.keyed_storage()).flatten();
+        for storage in [self.array_storage(), keyed].into_iter().flatten() {
             // SAFETY: a dead table uses nothing.
             unsafe { vm.free_storage(storage) };
         }

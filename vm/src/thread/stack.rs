@@ -10,7 +10,7 @@ use std::{ptr, slice};
 use super::{Frame, Marker, Thread, Wanted};
 use crate::heap::{MAX_CELL, Storage};
 use crate::value::Slot;
-use crate::{Error, Result, Value, Vm, operation_error};
+use crate::{Error, Result, Status, Value, Vm, operation_error};
 
 const FIRST_SLOTS: usize = 22;
 const FIRST_FRAMES: usize = 4;
@@ -352,8 +352,8 @@ impl Vm {
     fn make_room_for_frame(&self) -> Result<()> {
         let thread = self.thread();
         let count = thread.frames(self).len();
-        if self.exceeds(count + 1, MAX_FRAMES) {
-            return Err(operation_error!("stack overflow"));
+        if count >= MAX_FRAMES {
+            self.overflow(count + 1, MAX_FRAMES, operation_error!("stack overflow"))?;
         }
         if count == thread.frames.get().size / size_of::<Frame>() {
             thread.move_frames(self, (count * 2).min(MAX_FRAMES + MAX_FRAMES / 8))?;
@@ -361,21 +361,23 @@ impl Vm {
         Ok(())
     }
 
-    /// Whether `count` is past `limit`. An error handler gets an eighth more, so that it can report an overflow.
-    #[inline(always)]
-    fn exceeds(&self, count: usize, limit: usize) -> bool {
-        let is_handling = || self.thread().frames(self).iter().any(|frame| frame.native_marker() == Marker::Handling);
-        count > limit && (count > limit + limit / 8 || !is_handling())
+    /// Fails with `overflow`, now that `count` is past `limit`. An error handler gets an eighth more, so that it can
+    /// report an overflow.
+    #[cold]
+    fn overflow(&self, count: usize, limit: usize, overflow: Error) -> Result<()> {
+        if !self.thread().frames(self).iter().rev().any(|frame| frame.native_marker() == Marker::Handling) {
+            return Err(overflow);
+        }
+        if count > limit + limit / 8 { Err(self.throw_fixed(Status::Handler)) } else { Ok(()) }
     }
 
     /// Counts a call that Luau would make by native recursion. Its end, or whatever catches its error, undoes that.
     #[inline(always)]
     pub(crate) fn nest(&self) -> Result<()> {
         self.nested.update(|nested| nested + 1);
-        if self.exceeds(self.nested.get() as usize, MAX_NESTED - 1) {
-            Err(operation_error!("C stack overflow"))
-        } else {
-            Ok(())
+        match self.nested.get() as usize {
+            ..MAX_NESTED => Ok(()),
+            count => self.overflow(count, MAX_NESTED - 1, operation_error!("C stack overflow")),
         }
     }
 

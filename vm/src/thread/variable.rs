@@ -27,21 +27,21 @@ impl Variable {
 
     /// The thread whose register holds it.
     pub fn thread(&self) -> Option<Gc<Thread>> {
-        // SAFETY: an open variable's first word is the address of a thread that it keeps alive.
+        // SAFETY: an open variable's payload is the address of a thread that it keeps alive.
         (self.place.get() != Place::from(&self.own))
             .then(|| unsafe { self.own.get().object_unchecked::<Thread>() }.into())
     }
 
     #[inline(always)]
     fn next(&self) -> Option<Gc<Variable>> {
-        // SAFETY: an open variable's second word is zero or the address of one that its thread keeps alive.
-        unsafe { ptr::with_exposed_provenance::<Variable>(self.own.get().high as usize).as_ref() }.map(Gc::from)
+        // SAFETY: an open variable's head is zero or the address of one that its thread keeps alive.
+        unsafe { ptr::with_exposed_provenance::<Variable>(self.own.get().head as usize).as_ref() }.map(Gc::from)
     }
 
     #[inline(always)]
     fn link(&self, thread: &Thread, next: Option<Gc<Variable>>) {
         let next = next.map_or(0, |next| ptr::from_ref(next.get()).expose_provenance());
-        self.own.set(Value::from_words(Value::from(thread).low, next as u64));
+        self.own.set(Value::from_words(Value::from(thread).payload, next as u64));
     }
 }
 

@@ -5,11 +5,10 @@
 mod float;
 mod specifier;
 
-use luwu_vm::{Builder, Call, Flow, Metamethod, Result, Str, View, Vm, error, number};
+use luwu_vm::{Builder, Call, Flow, Metamethod, Result, Str, View, Vm, error, number, until_nul};
 
 use super::search::find_byte;
 use super::{message_quoting, push_text};
-use crate::arguments::until_nul;
 use specifier::Specifier;
 
 /// More than the longest text of a number, which is that of `%.99f` for the lowest one.

@@ -60,14 +60,10 @@ impl Expander<'_> {
     }
 
     fn order<const OR_EQUAL: bool, const SENSE: bool, const BACK: bool>(&mut self, sources: [u32; 2], target: u32) {
-        let Operands { modes, registers, constant } = self.numeric_operands(sources);
+        let Operands { modes, registers: [left, right], constant } = self.numeric_operands(sources);
         with_modes!(modes.into(), |LEFT, RIGHT, K| {
-            self.emit_branch(
-                branches::less::<OR_EQUAL, SENSE, BACK, LEFT, RIGHT, K>,
-                registers,
-                <K as Inline>::new(constant),
-                target,
-            );
+            let branch = Branch { distance: 0, left, right, constant: <K as Inline>::new(constant) };
+            self.out.emit_jump(branches::less::<OR_EQUAL, SENSE, BACK, LEFT, RIGHT, K>, branch, Label(target as usize));
         });
     }
 
