@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::ast::Span;
 use crate::lexer::BYTE_ORDER_MARK;
 
-/// The first error in a source file.
+/// The first error in a source file. It displays as `line: message`, ready to follow a chunk's name and a colon.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     /// What is wrong, in Luau's words: the text that follows `chunk:line: `.

@@ -63,7 +63,8 @@ fn a_cell_is_not_closed_before_it_can_be_open() {
     );
     check(
         "repeat if b then return 1 end g = function() a = 1 end until c",
-        "JumpUnless r1 @4; Load r3 1; Close r0; Return r3 1; Closure r3 0; SetGlobal r3 'g'; JumpUnless r2 @0; Close r0",
+        "JumpUnless r1 @4; Load r3 1; Close r0; Return r3 1; Closure r3 0; SetGlobal r3 'g'; JumpUnless r2 @0; \
+         Close r0",
     );
 }
 

@@ -87,7 +87,8 @@ fn statements() {
         ),
         (
             "repeat\nif a then continue end\nlocal b = f()\nuntil «not b»",
-            "Local b used in the repeat..until condition is undefined because continue statement on line 2 jumps over it",
+            "Local b used in the repeat..until condition is undefined because continue statement on line 2 jumps \
+             over it",
         ),
     ]);
 }
