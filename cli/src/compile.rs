@@ -1,5 +1,6 @@
 //! Compiling without running: `luwu compile` and `--dump-bc`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -19,8 +20,9 @@ pub fn write_bytecode(arguments: &CompileArguments, console: &Console) -> Result
     }
     let targets: Vec<_> = inputs.iter().map(|input| target_of(input, arguments.output.as_deref())).collect();
     let luwu = arguments.language.builder().build()?;
-    for (index, (input, target)) in inputs.iter().zip(&targets).enumerate() {
-        if targets[..index].contains(target) {
+    let mut taken = HashSet::new();
+    for (input, target) in inputs.iter().zip(&targets) {
+        if !taken.insert(target) {
             console.fail(format_args!("luwu: more than one file would be compiled to {}", target.display()));
             continue;
         }
@@ -39,8 +41,9 @@ fn target_of(input: &Input, output: Option<&Path>) -> PathBuf {
     let Input::File(source) = input else {
         return output.unwrap_or_else(|| arguments::refuse("compiling standard input needs --output")).to_owned();
     };
+    let source = input::with_implied_extension(source);
     let target = output.map_or_else(|| source.with_extension(BYTECODE_EXTENSION), Path::to_owned);
-    if same_file::is_same_file(source, &target).unwrap_or(false) {
+    if same_file::is_same_file(&source, &target).unwrap_or(false) {
         arguments::refuse(&format!("the bytecode of {} would replace it; choose another --output", source.display()));
     }
     target

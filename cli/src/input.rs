@@ -61,7 +61,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
 }
 
 /// As with `luau`, a file's extension may be left out.
-fn with_implied_extension(path: &Path) -> PathBuf {
+pub fn with_implied_extension(path: &Path) -> PathBuf {
     let extended = FileSystemLoader::EXTENSIONS.iter().map(|extension| path.with_added_extension(extension));
     iter::once(path.to_owned()).chain(extended).find(|path| path.exists()).unwrap_or_else(|| path.to_owned())
 }

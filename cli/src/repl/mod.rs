@@ -15,38 +15,37 @@ const HEADING: &str = "stack backtrace";
 
 pub fn run(runner: &Runner<'_>, globals: &Table) -> Result<()> {
     let mut lines = Lines::open(&runner.luwu, globals)?;
-    let mut entry = Vec::new();
     while !runner.console.is_broken() {
-        runner.console.drain();
-        let is_last = match lines.read(if entry.is_empty() { "> " } else { ">> " })? {
-            Line::Text(text) => {
-                entry.extend(text);
-                false
-            }
-            Line::Cancelled => {
-                entry.clear();
-                continue;
-            }
-            Line::End if entry.is_empty() => break,
-            Line::End => true,
-        };
-        let compiled = compile(runner, globals, &entry);
-        if !is_last && compiled.is_incomplete {
-            entry.push(b'\n');
-            continue;
-        }
-        lines.remember(&entry, runner.console);
-        entry.clear();
-        let outcome = compiled.function.map_err(|error| Stop::Failed(diagnostic::explain(&error)));
+        let Some(function) = read_entry(runner, globals, &mut lines)? else { break };
+        let outcome = function.map_err(|error| Stop::Failed(diagnostic::explain(&error)));
         match outcome.and_then(|function| evaluate(runner, globals, function)) {
             Ok(()) | Err(Stop::Silenced) => {}
             Err(Stop::Failed(report) | Stop::Interrupted(report)) => runner.console.print(report + "\n"),
         }
-        if is_last {
-            break;
-        }
+        runner.console.drain();
     }
     Ok(())
+}
+
+/// Reads lines until they compile or no more could make them. It gives `None` at the end of the input.
+fn read_entry(runner: &Runner<'_>, globals: &Table, lines: &mut Lines) -> Result<Option<Result<Function>>> {
+    let (mut entry, mut unfinished) = (Vec::new(), None);
+    loop {
+        match lines.read(if entry.is_empty() { "> " } else { ">> " })? {
+            Line::End => return Ok(unfinished),
+            Line::Cancelled => (entry, unfinished) = (Vec::new(), None),
+            Line::Text(text) => {
+                entry.extend(text);
+                let Compiled { function, is_incomplete } = compile(runner, globals, &entry);
+                if !is_incomplete {
+                    lines.remember(&entry, runner.console);
+                    return Ok(Some(function));
+                }
+                entry.push(b'\n');
+                unfinished = Some(function);
+            }
+        }
+    }
 }
 
 struct Compiled {

@@ -1,0 +1,34 @@
+//! The API as a host uses it.
+
+mod allocation;
+mod callbacks;
+mod chunks;
+mod conversions;
+mod errors;
+mod handles;
+mod loader;
+mod objects;
+
+use std::fmt::Debug;
+
+use luwu::{Flag, Luwu, Result};
+
+/// A VM that collects at every safepoint, so that a value which the API fails to root is freed at once.
+fn stressed() -> Luwu {
+    let builder = Luwu::builder().flag(Flag::DebugGcStress, true).flag(Flag::LuwuExternallyManagedBuffers, true);
+    builder.loadstring(true).collectgarbage(true).build().unwrap()
+}
+
+#[track_caller]
+fn message<T: Debug>(outcome: Result<T>) -> String {
+    outcome.unwrap_err().to_string()
+}
+
+/// Runs a closure when it is dropped.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}
