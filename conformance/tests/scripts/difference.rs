@@ -35,8 +35,13 @@ fn legible(text: &[u8]) -> String {
             if index > 0 {
                 legible.push_str("\\\n");
             }
-            let fields = piece.split_str("\t").map(|field| field.escape_bytes().to_string());
-            legible.push_str(&fields.collect::<Vec<_>>().join("\t"));
+            for (start, end, character) in piece.char_indices() {
+                if (character.is_control() && character != '\t') || character == char::REPLACEMENT_CHARACTER {
+                    legible.push_str(&piece[start..end].escape_ascii().to_string());
+                } else {
+                    legible.push(character);
+                }
+            }
         }
         legible.push('\n');
     }
