@@ -13,11 +13,11 @@ use crate::{digits, print, table};
 pub(crate) static LIBRARY: Library = Library {
     name: "",
     functions: functions![
-        fast!("assert", assert),
+        fast!("assert", assert, (_, _)),
         Builtin::framed("error", raise),
         leaf!("gcinfo", kilobytes_used),
         Builtin::framed("getfenv", get_environment),
-        fast!("getmetatable", get_metatable),
+        fast!("getmetatable", get_metatable, (_, _)),
         IPAIRS,
         leaf!("newproxy", new_proxy),
         NEXT,
@@ -30,11 +30,11 @@ pub(crate) static LIBRARY: Library = Library {
         fast!("rawset", raw_set),
         leaf!("select", select).with_role(Role::Select),
         Builtin::framed("setfenv", set_environment),
-        fast!("setmetatable", set_metatable),
-        fast!("tonumber", to_number),
-        Builtin::framed("tostring", to_string),
+        fast!("setmetatable", set_metatable, (_, _, _)),
+        fast!("tonumber", to_number, (_)),
+        fast!("tostring", to_plain_string).or_framed(to_string),
         fast!("type", type_of),
-        fast!("typeof", type_name),
+        fast!("typeof", type_name, (_, _)),
         leaf!("unpack", table::unpack),
         Builtin::framed("xpcall", xpcall),
     ],
@@ -218,8 +218,12 @@ fn to_number(arguments: Arguments<'_>) -> Result<Option<f64>> {
     }
 }
 
+#[inline(always)]
+fn to_plain_string<'a>(vm: &'a Vm, value: Value<'a>) -> Result<&'a Str> {
+    if vm.metamethod(value, Metamethod::ToString).is_some() { Err(Error::NEEDS_FRAME) } else { vm.display(value) }
+}
+
 fn to_string(mut call: Call<'_>) -> Result<Flow> {
-    call.argument::<Value>(0)?;
     call.resize(1)?;
     call.stringify()?;
     Ok(Flow::results(1))

@@ -20,10 +20,10 @@ pub(crate) static LIBRARY: Library = Library {
         fast!("bit32.countlz", u32::leading_zeros),
         fast!("bit32.countrz", u32::trailing_zeros),
         fast!("bit32.extract", extract),
-        fast!("bit32.lrotate", rotate_left),
+        fast!("bit32.lrotate", rotate_left, (_)),
         fast!("bit32.lshift", shift_left),
         fast!("bit32.replace", replace),
-        fast!("bit32.rrotate", rotate_right),
+        fast!("bit32.rrotate", rotate_right, (_)),
         fast!("bit32.rshift", shift_right),
     ],
     ..Library::EMPTY

@@ -34,6 +34,8 @@ pub enum Fault<T> {
     Thrown,
     /// A frameless function needs the stack to grow before it can return.
     NeedsStack,
+    /// A frameless function leaves this call to its framed form.
+    NeedsFrame,
 }
 
 /// The kind of an error that has been raised.
@@ -76,6 +78,8 @@ impl Error {
     pub const MEMORY: Error = Error(&Fault::Memory);
     /// `attempt to modify a readonly table`
     pub const READONLY: Error = operation_error!("attempt to modify a readonly table");
+    /// Not an error: a leaf function leaves this call to the function given to [`or_framed`](crate::Builtin::or_framed).
+    pub const NEEDS_FRAME: Error = Error(&Fault::NeedsFrame);
     pub(crate) const THROWN: Error = Error(&Fault::Thrown);
     pub(crate) const NEEDS_STACK: Error = Error(&Fault::NeedsStack);
 }
@@ -88,7 +92,7 @@ impl<T: AsRef<[u8]>> Fault<T> {
             Fault::Argument(number, text) => Fault::Argument(*number, text.as_ref()),
             Fault::Type(number, text) => Fault::Type(*number, text.as_ref()),
             Fault::Memory => Fault::Memory,
-            Fault::Pending | Fault::Thrown | Fault::NeedsStack => Fault::Thrown,
+            Fault::Pending | Fault::Thrown | Fault::NeedsStack | Fault::NeedsFrame => Fault::Thrown,
         }
     }
 }

@@ -169,7 +169,7 @@ impl Vm {
         };
         let outcome = match (a.view(), b.view()) {
             (View::Number(a), View::Number(b)) => decide(a.partial_cmp(&b)),
-            (View::String(a), View::String(b)) => decide(Some(a.bytes().cmp(b.bytes()))),
+            (View::String(a), View::String(b)) => decide(Some(a.compare(b))),
             _ if a.type_of() != b.type_of() => None,
             _ if or_equal => (self.shared_metamethod(Metamethod::Le, a, b).map(|call| (call, false)))
                 .or_else(|| self.shared_metamethod(Metamethod::Lt, b, a).map(|call| (call, true))),

@@ -42,7 +42,7 @@ pub(crate) static LIBRARY: Library = Library {
         leaf!("math.noise", noise::noise),
         fast!("math.pow", f64::powf),
         fast!("math.rad", |degrees: f64| degrees * DEGREE),
-        fast!("math.random", random::random),
+        fast!("math.random", random::random, (_, _)),
         leaf!("math.randomseed", random::set_seed),
         fast!("math.round", round),
         fast!("math.sign", sign),

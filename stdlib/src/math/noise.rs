@@ -1,7 +1,5 @@
 //! `math.noise`: Ken Perlin's improved noise, in single precision so that its values are Luau's.
 
-use std::array;
-
 use luwu_vm::number;
 
 /// Perlin's permutation.
@@ -44,10 +42,10 @@ impl Axis {
 
     /// Mixes the values on the near and the far side of the cell, by a curve that is flat at both.
     #[inline(always)]
-    fn blend(&self, side: impl Fn(usize) -> f32) -> f32 {
-        let (offset, near) = (self.offset, side(0));
+    fn blend(&self, near: f32, far: f32) -> f32 {
+        let offset = self.offset;
         let weight = offset * offset * offset * (offset * (offset * 6.0 - 15.0) + 10.0);
-        near + weight * (side(1) - near)
+        near + weight * (far - near)
     }
 }
 
@@ -58,11 +56,19 @@ fn corner(axes: &[Axis; 3], sides: [usize; 3]) -> f32 {
         usize::from(PERMUTATION[(hash + usize::from(axes[axis].cell) + sides[axis]) % PERMUTATION.len()])
     });
     let gradient = GRADIENTS[hash % GRADIENTS.len()];
-    let [x, y, z] = array::from_fn(|axis| gradient[axis] * (axes[axis].offset - sides[axis] as f32));
-    x + y + z
+    let along = |axis: usize| gradient[axis] * (axes[axis].offset - sides[axis] as f32);
+    along(0) + along(1) + along(2)
+}
+
+/// What the near or the far face of a cell contributes.
+#[inline(always)]
+fn face(axes: &[Axis; 3], z: usize) -> f32 {
+    let near = axes[0].blend(corner(axes, [0, 0, z]), corner(axes, [1, 0, z]));
+    let far = axes[0].blend(corner(axes, [0, 1, z]), corner(axes, [1, 1, z]));
+    axes[1].blend(near, far)
 }
 
 pub(super) fn noise(x: f64, y: Option<f64>, z: Option<f64>) -> f64 {
     let axes = [Axis::new(x), Axis::new(y.unwrap_or(0.0)), Axis::new(z.unwrap_or(0.0))];
-    axes[2].blend(|z| axes[1].blend(|y| axes[0].blend(|x| corner(&axes, [x, y, z])))).into()
+    axes[2].blend(face(&axes, 0), face(&axes, 1)).into()
 }

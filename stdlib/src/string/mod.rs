@@ -20,7 +20,7 @@ pub(crate) static LIBRARY: Library = Library {
     name: "string",
     functions: functions![
         fast!("string.byte", slices::codes),
-        fast!("string.char", slices::from_codes),
+        fast!("string.char", slices::from_codes, (_, _)),
         leaf!("string.find", find::find),
         Builtin::framed("string.format", format::format),
         leaf!("string.gmatch", find::each_match),

@@ -11,7 +11,7 @@ use crate::table::Shape;
 use crate::{Buffer, Str, Table, Thread, Userdata, Vm};
 
 /// A page with less than this share free is not worth allocating from.
-const LEAST_ROOM: usize = 16;
+const LEAST_ROOM: usize = 6;
 
 impl Vm {
     /// Sweeps what was allocated since the last collection.
@@ -54,14 +54,14 @@ impl Vm {
         let set = self.heap.live_set.get();
         // SAFETY: the page shows each dead object once.
         let used = page.sweep(set, |object| unsafe { self.finalize(object) });
+        self.heap.page_bytes.update(|total| total - page.used.replace(used) + used);
         if self.flags().is_on(Flag::DebugGcStress) {
             page.poison(set);
         }
-        self.heap.page_bytes.update(|total| total - page.used.replace(used) + used);
         let mut lists = self.heap.lists.borrow_mut();
         if used == 0 {
             lists.arenas.give_back(page.address());
-        } else if page.capacity() - used >= PAGE_SIZE / LEAST_ROOM {
+        } else if page.capacity as usize - used >= PAGE_SIZE / LEAST_ROOM {
             lists.partial[usize::from(page.class.index)].push(page);
         } else {
             lists.full.push(page);

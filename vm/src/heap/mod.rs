@@ -142,7 +142,6 @@ impl Vm {
     }
 
     /// Makes sure that the next `try_cell` of this class succeeds.
-    #[cold]
     #[inline(never)]
     pub(crate) fn refill(&self, class: SizeClass) -> Result<()> {
         let (heap, index) = (&self.heap, usize::from(class.index));

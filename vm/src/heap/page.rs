@@ -66,6 +66,8 @@ pub(crate) struct Page {
     /// The objects that need work when they die.
     finalizable: Bits,
     pub class: SizeClass,
+    /// The bytes that its cells take together.
+    pub capacity: u32,
     /// The bytes that survived the last sweep or have been handed out since.
     pub used: Cell<usize>,
     /// The offset from which the search for free cells goes on.
@@ -78,9 +80,10 @@ impl Page {
     pub unsafe fn create<'a>(address: usize, class: SizeClass) -> &'a Page {
         let page = ptr::with_exposed_provenance_mut::<Page>(address);
         let (marks, finalizable) = Default::default();
+        let capacity = (PAGE_SIZE - FIRST_CELL) as u32 / u32::from(class.size) * u32::from(class.size);
         // SAFETY: the caller gives us the memory.
         unsafe {
-            page.write(Page { marks, finalizable, class, used: Cell::new(0), cursor: Cell::new(FIRST_CELL) });
+            page.write(Page { marks, finalizable, class, capacity, used: Cell::new(0), cursor: Cell::new(FIRST_CELL) });
             &*page
         }
     }
@@ -126,16 +129,15 @@ impl Page {
         ptr::from_ref(self).expose_provenance()
     }
 
-    /// The bytes that its cells take together.
-    pub fn capacity(&self) -> usize {
-        PAGE_SIZE - FIRST_CELL - (PAGE_SIZE - FIRST_CELL) % usize::from(self.class.size)
-    }
-
     /// The addresses of the next run of cells that are not marked in `set`.
     pub fn next_free_run(&self, set: bool) -> Option<Range<usize>> {
-        let (size, end) = (usize::from(self.class.size), FIRST_CELL + self.capacity());
+        let (size, end) = (usize::from(self.class.size), FIRST_CELL + self.capacity as usize);
         let marks = &self.marks[usize::from(set)];
         let mut start = self.cursor.get();
+        if self.used.get() == 0 && start == FIRST_CELL {
+            self.cursor.set(end);
+            return Some(self.address() + start..self.address() + end);
+        }
         while start < end {
             let granule = start / GRANULE;
             let mut word = granule / 64;

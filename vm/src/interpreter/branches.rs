@@ -1,7 +1,7 @@
 //! Jumps. `SENSE` is the outcome of the test on which one is taken, and `BACK` says that it goes backwards, and polls.
 
 use super::machine::{Action, call_metamethod};
-use super::operands::{Inline, number, value};
+use super::operands::{Inline, REGISTER, number, value};
 use super::{Control, Ip, WORD, dispatch, poll, slow};
 use crate::operations::Outcome;
 use crate::thread::{Place, Register, Want, Wanted};
@@ -135,6 +135,35 @@ pub(super) fn less<
         );
     }
     crate::cold();
+    if K::IS_PRESENT {
+        less_in_full::<OR_EQUAL, SENSE, LEFT, RIGHT, K>(ip, regs, vm)
+    } else {
+        less_on_strings::<OR_EQUAL, SENSE, BACK>(ip, regs, vm, accumulator)
+    }
+}
+
+#[inline(never)]
+fn less_on_strings<const OR_EQUAL: bool, const SENSE: bool, const BACK: bool>(
+    ip: Ip,
+    regs: Place,
+    vm: &Vm,
+    _: f64,
+) -> Control {
+    let branch = ip.read::<Branch<()>>().0;
+    let (Some(left), Some(right)) = (regs.at(branch.left).get().as_string(), regs.at(branch.right).get().as_string())
+    else {
+        return less_in_full::<OR_EQUAL, SENSE, REGISTER, REGISTER, ()>(ip, regs, vm);
+    };
+    let ordering = left.compare(right);
+    decide::<BACK, ()>(if OR_EQUAL { ordering.is_le() } else { ordering.is_lt() } == SENSE, ip, regs, vm, 0.0)
+}
+
+#[inline(always)]
+fn less_in_full<const OR_EQUAL: bool, const SENSE: bool, const LEFT: u8, const RIGHT: u8, K: Inline>(
+    ip: Ip,
+    regs: Place,
+    vm: &Vm,
+) -> Control {
     slow(ip, regs, vm, |branch: &Branch<K>, regs, vm| {
         let operands =
             [value::<LEFT>(regs, branch.left, branch.constant), value::<RIGHT>(regs, branch.right, branch.constant)];

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use super::machine::{self, Action, drive};
+use super::machine::{self, Action};
 use super::{Control, Ip, closure, dispatch, poll, resume, slow};
 use crate::function::Closure;
-use crate::native::Body;
+
 use crate::thread::{Place, Register, Wanted};
 use crate::{Error, Value, Vm};
 
@@ -97,7 +97,7 @@ fn call_padded<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64)
 fn call_leaf<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (site, next) = ip.read::<CallSite>();
     let function = regs.at(site.function);
-    let Some(Body::Leaf(body)) = function.get().as_native().map(|native| native.builtin.body) else {
+    let Some(body) = function.get().as_native().and_then(|native| native.builtin.leaf) else {
         return call_anything::<OPEN>(ip, regs, vm, accumulator);
     };
     match body(vm, function, count::<OPEN>(vm, function.add(1), site.arguments)) {
@@ -120,7 +120,7 @@ fn leaf_failed<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, error: Error) -> 
         .get()
         .as_native()
         .map_or(Err(error), |leaf| machine::finish_leaf(vm, leaf, function, site.wanted, Err(error)));
-    drive(vm, action.unwrap_or_else(Action::Throw))
+    machine::conclude_with(vm, action)
 }
 
 /// Puts the top after a call's arguments, and returns the function's place.
@@ -131,9 +131,11 @@ fn set_top<const OPEN: bool>(site: &CallSite, regs: Place, vm: &Vm) -> Place {
     function
 }
 
-#[inline(always)]
+#[inline(never)]
 fn call_anything<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
-    slow(ip, regs, vm, |site: &CallSite, regs, vm| machine::call(vm, set_top::<OPEN>(site, regs, vm), site.wanted))
+    let (site, next) = ip.read::<CallSite>();
+    vm.frame().ip.set(next);
+    resume(vm, machine::call_directly(vm, set_top::<OPEN>(site, regs, vm), site.wanted))
 }
 
 /// A native function keeps the frame below it, for the position in its errors, and the next instruction returns.
@@ -183,13 +185,12 @@ pub(super) fn return_few<const COUNT: usize, const VARIADIC: bool>(
 
 #[inline(never)]
 pub(super) fn return_many<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (values, next) = ip.read::<Values>();
+    let (count, origin) = (count::<OPEN>(vm, regs.at(values.first), values.count), vm.frame().origin());
     let Some(least) = vm.frame().wanted.get().registers() else {
-        return slow(ip, regs, vm, |values: &Values, regs, vm| {
-            machine::finish(vm, regs.at(values.first), count::<OPEN>(vm, regs.at(values.first), values.count))
-        });
+        vm.frame().ip.set(next);
+        return resume(vm, machine::return_directly(vm, regs.at(values.first), count));
     };
-    let (values, origin) = (ip.read::<Values>().0, vm.frame().origin());
-    let count = count::<OPEN>(vm, regs.at(values.first), values.count);
     origin.fill_from(regs.at(values.first), count, least);
     vm.stack.top.set(origin.add(count));
     return_to_caller(vm, accumulator)

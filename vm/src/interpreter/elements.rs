@@ -6,7 +6,7 @@ use super::{Control, Ip, dispatch, fields, produce, slow};
 use crate::table::array_index;
 use crate::thread::{Place, Register};
 use crate::value::tag;
-use crate::{Metamethod, Value, Vm};
+use crate::{Metamethod, Str, Value, Vm};
 
 #[repr(C)]
 pub(super) struct Element<K> {
@@ -57,7 +57,10 @@ fn get_by_name<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) ->
     match table.find_name(vm, name).map(|slot| slot.get()).filter(|value| !value.is_nil()) {
         Some(value) => produce(next, regs, vm, op.value, value),
         None if table.is_free_of(Metamethod::Index) => produce(next, regs, vm, op.value, Value::NIL),
-        None => get_anything::<KEY>(ip, regs, vm),
+        None => match table.metatable().and_then(|metatable| vm.lookups.try_inherited(metatable, name)) {
+            Some(value) => produce(next, regs, vm, op.value, value),
+            None => get_anything::<KEY>(ip, regs, vm),
+        },
     }
 }
 
@@ -86,7 +89,12 @@ fn get_by_hash<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
 #[inline(always)]
 fn get_anything<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm) -> Control {
     slow(ip, regs, vm, |op: &Element<()>, regs, vm| {
-        conclude(vm, regs, op.value, vm.index(regs.at(op.object).get(), op.key::<KEY>(regs))?)
+        let (object, key) = (regs.at(op.object).get(), op.key::<KEY>(regs));
+        let outcome = match key.as_short_string().filter(|name| name.header.has(Str::IN_CODE)) {
+            Some(name) => fields::get(vm, object, name)?,
+            None => vm.index(object, key)?,
+        };
+        conclude(vm, regs, op.value, outcome)
     })
 }
 

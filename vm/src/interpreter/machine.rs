@@ -3,7 +3,7 @@
 use super::{Control, Ip, WORD, concat, coroutine, fields, loops, store, unwind};
 use crate::function::{Closure, Native};
 use crate::heap::Gc;
-use crate::native::{Body, FlowKind};
+use crate::native::FlowKind;
 use crate::operations::{NOT_TEXT, Outcome};
 use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
 use crate::{Call, Error, Fault, Flow, Metamethod, Result, Thread, Value, Vm, error};
@@ -83,22 +83,25 @@ fn enter_closure(vm: &Vm, closure: &Closure, function: Place, wanted: Wanted) ->
 
 /// Pushes the frame of the native function at `function`.
 #[inline(always)]
-pub(super) fn enter_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<()> {
+fn enter_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<()> {
     vm.push_frame(&native.function, function.add(1), wanted)?.marker.set(Marker::None);
     Ok(())
 }
 
 #[inline(always)]
 fn call_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<Action> {
-    let body = match native.builtin.body {
-        Body::Framed(body) => body,
-        Body::Leaf(body) => {
-            let outcome = body(vm, function, vm.stack.top.get().since(function.add(1)));
-            return finish_leaf(vm, native, function, wanted, outcome);
+    match native.builtin.leaf {
+        Some(leaf) => {
+            finish_leaf(vm, native, function, wanted, leaf(vm, function, vm.stack.top.get().since(function.add(1))))
         }
-    };
+        None => call_framed(vm, native, function, wanted),
+    }
+}
+
+#[inline(always)]
+fn call_framed(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<Action> {
     enter_native(vm, native, function, wanted)?;
-    let flow = body(Call::new(vm))?;
+    let flow = (native.builtin.framed)(Call::new(vm))?;
     if vm.is_unwinding.get() {
         return Err(Error::THROWN);
     }
@@ -106,7 +109,7 @@ fn call_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Res
 }
 
 /// Gives a leaf function the frame that it did without, to return or to fail from.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn finish_leaf(
     vm: &Vm,
     native: &Native,
@@ -114,11 +117,44 @@ pub(super) fn finish_leaf(
     wanted: Wanted,
     outcome: Result<usize>,
 ) -> Result<Action> {
-    if outcome.is_err_and(|error| matches!(error.0, Fault::NeedsStack)) {
-        return Ok(Action::Call(vm.reserve(function, vm.stack_needed.get())?, wanted));
+    match outcome {
+        Err(Error(Fault::NeedsStack)) => Ok(Action::Call(vm.reserve(function, vm.stack_needed.get())?, wanted)),
+        Err(Error(Fault::NeedsFrame)) => call_framed(vm, native, function, wanted),
+        _ => enter_native(vm, native, function, wanted).and(outcome).map(|count| Action::Return(function, count)),
     }
-    enter_native(vm, native, function, wanted)?;
-    Ok(Action::Return(function, outcome?))
+}
+
+/// Calls the value at `function`, and goes as far as it can without the loop in `drive`.
+#[inline(never)]
+pub(super) fn call_directly(vm: &Vm, function: Place, wanted: Wanted) -> Control {
+    let next = match call(vm, function, wanted) {
+        Ok(Action::Return(first, count)) => finish(vm, first, count),
+        Ok(Action::Call(function, wanted)) => match function.get().as_closure() {
+            Some(closure) => enter_closure(vm, closure, function, wanted),
+            None => Ok(Action::Call(function, wanted)),
+        },
+        other => other,
+    };
+    conclude_with(vm, next)
+}
+
+/// Returns from a script function, and goes as far as it can without the loop in `drive`.
+#[inline(never)]
+pub(super) fn return_directly(vm: &Vm, first: Place, count: usize) -> Control {
+    let next = match finish(vm, first, count) {
+        Ok(Action::Return(first, count)) => finish(vm, first, count),
+        other => other,
+    };
+    conclude_with(vm, next)
+}
+
+/// Does `next`, and whatever follows from it.
+#[inline(always)]
+pub(super) fn conclude_with(vm: &Vm, next: Result<Action>) -> Control {
+    match next {
+        Ok(Action::Done(control)) => control,
+        other => drive(vm, other.unwrap_or_else(Action::Throw)),
+    }
 }
 
 /// Does what a framed function asked for.
@@ -132,15 +168,22 @@ fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
         frame.saved.set(vm.nested.get() - u32::from(vm.thread().nested_base.get()));
         Ok(Action::Call(function, Wanted::new(Want::Protected, 0)))
     };
-    let resume = |thread: Option<Value<'_>>, first: Place, resumer: Resumer| {
-        let thread = thread.and_then(Value::as_thread).ok_or(error!("only a thread can be resumed"))?;
-        coroutine::resume(vm, thread, first, resumer)
-    };
+
     match flow.kind {
         FlowKind::Return => Ok(Action::Return(top.sub(count), count)),
         FlowKind::Yield => coroutine::suspend(vm, top.sub(count), count),
-        FlowKind::Resume => resume(vm.stack_value(0), base.add(1), Resumer::Resume),
-        FlowKind::ResumeWrapped => resume(frame.function.get().map(|this| this.get().upvalue(0)), base, Resumer::Wrap),
+        FlowKind::Resume | FlowKind::ResumeWrapped => {
+            let (thread, first, resumer) = match flow.kind {
+                FlowKind::Resume => (vm.stack_value(0), base.add(1), Resumer::Resume),
+                _ => (frame.function.get().map(|this| this.get().upvalue(0)), base, Resumer::Wrap),
+            };
+            coroutine::resume(
+                vm,
+                thread.and_then(Value::as_thread).ok_or(error!("only a thread can be resumed"))?,
+                first,
+                resumer,
+            )
+        }
         FlowKind::Catch if length >= 1 => protect(Marker::Catch, base),
         FlowKind::Handle if length >= 2 => protect(Marker::Handle, base.add(1)),
         FlowKind::Catch | FlowKind::Handle => Err(error!("no function to call")),

@@ -204,10 +204,7 @@ where
     fn isolated<T>(ip: Ip, regs: Place, vm: &Vm, body: impl FnOnce(&T, Place, &Vm) -> Result<Action>) -> Control {
         let (operands, next) = ip.read();
         vm.frame().ip.set(next);
-        match body(operands, regs, vm).unwrap_or_else(Action::Throw) {
-            Action::Done(control) => control,
-            action => drive(vm, action),
-        }
+        machine::conclude_with(vm, body(operands, regs, vm))
     }
     const { assert!(size_of::<F>() == 0) };
     resume(vm, isolated(ip, regs, vm, body))
@@ -233,7 +230,11 @@ fn resume(vm: &Vm, control: Control) -> Control {
 fn run(vm: &Vm, action: Action) -> Result<()> {
     vm.frame().marker.set(Marker::Native);
     let floor = vm.poll.enter();
-    let mut control = resume(vm, drive(vm, action));
+    let first = match action {
+        Action::Call(function, wanted) => machine::call_directly(vm, function, wanted),
+        _ => drive(vm, action),
+    };
+    let mut control = resume(vm, first);
     while control == Control::Continue {
         let ip = vm.frame().ip.get();
         control = ip.handler().get()(ip, vm.frame().base.get(), vm, vm.accumulator.get());

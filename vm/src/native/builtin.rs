@@ -11,11 +11,7 @@ use crate::{Arguments, Call, Error, Flow, Result, Results, Typed, Value, Vm};
 /// Calls a leaf that is at a place with a number of arguments above it, and leaves its results from that place up.
 type LeafBody = fn(&Vm, Place, usize) -> Result<usize>;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Body {
-    Leaf(LeafBody),
-    Framed(fn(Call<'_>) -> Result<Flow>),
-}
+type FramedBody = fn(Call<'_>) -> Result<Flow>;
 
 /// A native function that the interpreter can do the work of without calling it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +28,8 @@ pub enum Role {
 
 /// The definition of a native function. Its address is its identity.
 pub struct Builtin {
-    pub(crate) body: Body,
+    pub(crate) leaf: Option<LeafBody>,
+    pub(crate) framed: FramedBody,
     pub(crate) role: Role,
     name: &'static str,
     pub(crate) fused: Option<fn(FusedForm) -> Option<Handler>>,
@@ -40,13 +37,16 @@ pub struct Builtin {
 
 impl Builtin {
     /// A function that works on the stack. `name` includes its library, as in `table.sort`, and may be empty.
-    pub const fn framed(name: &'static str, body: fn(Call<'_>) -> Result<Flow>) -> Builtin {
-        Builtin { body: Body::Framed(body), role: Role::None, name, fused: None }
+    pub const fn framed(name: &'static str, framed: FramedBody) -> Builtin {
+        Builtin { leaf: None, framed, role: Role::None, name, fused: None }
     }
 
     #[doc(hidden)]
     pub const fn leaf<L: Leaf>(name: &'static str) -> Builtin {
-        Builtin { body: Body::Leaf(call_leaf::<L>), role: Role::None, name, fused: None }
+        Builtin {
+            leaf: Some(call_leaf::<L>),
+            ..Builtin::framed(name, |_| Err(crate::error!("this function has no framed form")))
+        }
     }
 
     #[doc(hidden)]
@@ -54,9 +54,20 @@ impl Builtin {
         Builtin { fused: Some(interpreter::fused_handler::<L>), ..Builtin::leaf::<L>(name) }
     }
 
+    /// The same leaf function, with `framed` for the calls that it answers with [`Error::NEEDS_FRAME`].
+    pub const fn or_framed(self, framed: FramedBody) -> Builtin {
+        Builtin { framed, ..self }
+    }
+
     /// The same function, which promises to behave as `role` says.
     pub const fn with_role(self, role: Role) -> Builtin {
         Builtin { role, ..self }
+    }
+
+    /// Whether a call of it can become one instruction, which then depends on the function staying where it was found.
+    #[inline(always)]
+    pub(crate) fn is_fusable(&self) -> bool {
+        self.fused.is_some() || self.role == Role::Select
     }
 
     /// Its name, with its library.
@@ -128,17 +139,17 @@ fn call_leaf<L: Leaf>(vm: &Vm, function: Place, count: usize) -> Result<usize> {
 #[macro_export]
 macro_rules! leaf {
     ($name:expr, $function:expr) => {
-        $crate::leaf!(@leaf $name, $function)
+        $crate::leaf!(@leaf $name, $function, arguments => $crate::Typed::apply($function, arguments))
     };
-    (@$constructor:ident $name:expr, $function:expr) => {{
+    (@$constructor:ident $name:expr, $function:expr, $arguments:ident => $call:expr) => {{
         struct Definition;
 
         impl $crate::Leaf for Definition {
             const SIGNATURE: $crate::Signature = $crate::Signature::of(&$function);
 
             #[inline(always)]
-            fn call<'a>(arguments: $crate::Arguments<'a>) -> $crate::Result<impl $crate::Results<'a>> {
-                $crate::Typed::apply($function, arguments)
+            fn call<'a>($arguments: $crate::Arguments<'a>) -> $crate::Result<impl $crate::Results<'a>> {
+                $call
             }
         }
 
@@ -148,12 +159,22 @@ macro_rules! leaf {
 
 /// Like [`leaf!`], and the function is also compiled into instruction handlers of its own.
 ///
-/// It should be small and `#[inline(always)]`, with its rare paths in other functions. A handler falls back to an
+/// It should be small and `#[inline(always)]`, with its rare paths in other functions. One that is too large to be
+/// inlined through `FnOnce` is called directly if its parameters are counted out:
+/// `fast!("table.insert", insert, (_, _, _))`.
+///
+/// A handler falls back to an
 /// ordinary call when the function fails or, unless it returns `()`, does not give exactly one result. In those cases
 /// it must have had no side effect.
 #[macro_export]
 macro_rules! fast {
     ($name:expr, $function:expr) => {
-        $crate::leaf!(@fast $name, $function)
+        $crate::leaf!(@fast $name, $function, arguments => $crate::Typed::apply($function, arguments))
+    };
+    ($name:expr, $function:path, ($($parameter:tt),*)) => {
+        $crate::leaf!(@fast $name, $function, arguments => {
+            let mut rest = arguments;
+            Ok($function($({ let $parameter = (); $crate::Parameter::take(&mut rest)? }),*))
+        })
     };
 }

@@ -5,7 +5,7 @@ mod call;
 mod parameters;
 mod results;
 
-pub(crate) use builtin::{Body, Sink};
+pub(crate) use builtin::Sink;
 pub use builtin::{Builtin, Leaf, Role, Signature};
 pub(crate) use call::FlowKind;
 pub use call::{Call, Flow, Resumed};

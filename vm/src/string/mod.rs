@@ -64,6 +64,13 @@ impl Str {
         self.length as usize
     }
 
+    /// Its order, by bytes.
+    #[inline(always)]
+    pub fn compare(&self, other: &Str) -> std::cmp::Ordering {
+        // Most pairs differ at once, and that needs no call.
+        self.bytes().first().cmp(&other.bytes().first()).then_with(|| self.bytes().cmp(other.bytes()))
+    }
+
     /// Whether it has no bytes.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
