@@ -7,14 +7,15 @@ use crate::library::{Library, functions};
 pub(crate) static LIBRARY: Library = Library {
     name: "coroutine",
     functions: functions![
-        Builtin::framed("coroutine.close", close),
-        leaf!("coroutine.create", Vm::coroutine),
-        leaf!("coroutine.isyieldable", Vm::is_yieldable),
-        Builtin::framed("coroutine.resume", |call| call.argument::<&Thread>(0).map(|_| Flow::RESUME)),
-        leaf!("coroutine.running", running),
-        leaf!("coroutine.status", status),
-        leaf!("coroutine.wrap", wrap),
-        Builtin::framed("coroutine.yield", |call| Ok(Flow::yielding(call.len()))),
+        Builtin::framed("coroutine.close", close) => "(co: thread) -> (boolean, any)",
+        leaf!("coroutine.create", Vm::coroutine) => "<A..., R...>(body: (A...) -> R...) -> thread",
+        leaf!("coroutine.isyieldable", Vm::is_yieldable) => "() -> boolean",
+        Builtin::framed("coroutine.resume", |call| call.argument::<&Thread>(0).map(|_| Flow::RESUME))
+            => "(co: thread, ...any) -> (boolean, ...any)",
+        leaf!("coroutine.running", running) => "() -> thread?",
+        leaf!("coroutine.status", status) => "(co: thread) -> string",
+        leaf!("coroutine.wrap", wrap) => "<A..., R...>(body: (A...) -> R...) -> (...any) -> ...any",
+        Builtin::framed("coroutine.yield", |call| Ok(Flow::yielding(call.len()))) => "(...any) -> ...any",
     ],
     ..Library::EMPTY
 };

@@ -6,7 +6,15 @@ use crate::library::{Library, functions};
 
 pub(crate) static LIBRARY: Library = Library {
     name: "debug",
-    functions: functions![Builtin::framed("debug.info", info), Builtin::framed("debug.traceback", traceback)],
+    functions: functions![
+        Builtin::framed("debug.info", info)
+            => "(level: number, options: string) -> ...any"
+            or "(co: thread, level: number, options: string) -> ...any"
+            or "<A..., R...>(subject: (A...) -> R..., options: string) -> ...any",
+        Builtin::framed("debug.traceback", traceback)
+            => "(message: string?, level: number?) -> string"
+            or "(co: thread, message: string?, level: number?) -> string",
+    ],
     ..Library::EMPTY
 };
 

@@ -27,7 +27,7 @@ mod vector;
 
 use luwu_vm::{Result, Vm};
 
-pub use library::{Definition, Library};
+pub use library::{Definition, Library, Member};
 pub use os::set_clock;
 pub use print::{Output, set_output};
 pub use sandbox::{sandbox, sandboxed_environment};

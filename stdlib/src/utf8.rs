@@ -14,11 +14,12 @@ use crate::string::{check_slice_length, resolve};
 pub(crate) static LIBRARY: Library = Library {
     name: "utf8",
     functions: functions![
-        leaf!("utf8.char", from_code_points),
-        leaf!("utf8.codepoint", code_points),
-        leaf!("utf8.codes", each_code_point),
-        leaf!("utf8.len", length),
-        leaf!("utf8.offset", offset),
+        leaf!("utf8.char", from_code_points) => "(...number) -> string",
+        leaf!("utf8.codepoint", code_points) => "(text: string, first: number?, last: number?) -> ...number",
+        leaf!("utf8.codes", each_code_point)
+            => "(text: string) -> ((string, number) -> (number, number), string, number)",
+        leaf!("utf8.len", length) => "(text: string, first: number?, last: number?) -> (number?, number?)",
+        leaf!("utf8.offset", offset) => "(text: string, n: number, position: number?) -> number?",
     ],
     constants: &[("charpattern", Constant::String(b"[\0-\x7F\xC2-\xF4][\x80-\xBF]*"))],
     ..Library::EMPTY

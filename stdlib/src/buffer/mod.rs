@@ -15,10 +15,15 @@ macro_rules! with_numbers {
     ($($type:ident)*; $($rows:tt)*) => {
         functions![
             $($rows)*
-            $(fast!(concat!("buffer.read", stringify!($type)), read::<$type>),)*
-            $(fast!(concat!("buffer.write", stringify!($type)), write::<$type>),)*
-            $(leaf!(concat!("buffer.unpack", stringify!($type)), unpack::<$type>) => LuwuBufferBatched,)*
-            $(leaf!(concat!("buffer.pack", stringify!($type)), pack::<$type>) => LuwuBufferBatched,)*
+            $(fast!(concat!("buffer.read", stringify!($type)), read::<$type>)
+                => "(b: buffer, offset: number) -> number",)*
+            $(fast!(concat!("buffer.write", stringify!($type)), write::<$type>)
+                => "(b: buffer, offset: number, value: number) -> ()" changed_by LuwuExternallyManagedBuffers,)*
+            $(leaf!(concat!("buffer.unpack", stringify!($type)), unpack::<$type>)
+                => "(b: buffer, offset: number, count: number) -> ...number" needs LuwuBufferBatched,)*
+            $(leaf!(concat!("buffer.pack", stringify!($type)), pack::<$type>)
+                => "(b: buffer, offset: number, ...number) -> ()"
+                needs LuwuBufferBatched changed_by LuwuExternallyManagedBuffers,)*
         ]
     };
 }
@@ -27,20 +32,31 @@ pub(crate) static LIBRARY: Library = Library {
     name: "buffer",
     functions: with_numbers![
         i8 u8 i16 u16 i32 u32 f32 f64;
-        leaf!("buffer.create", create),
-        leaf!("buffer.fromstring", Vm::buffer_from),
-        leaf!("buffer.tostring", to_string),
-        fast!("buffer.len", Buffer::len),
-        leaf!("buffer.copy", copy),
-        leaf!("buffer.fill", fill),
-        leaf!("buffer.memcmp", compare) => LuwuBufferMemcmp,
-        leaf!("buffer.isfrozen", Buffer::is_frozen) => LuwuBufferIsFrozen,
-        leaf!("buffer.readstring", read_string),
-        leaf!("buffer.writestring", write_string),
-        leaf!("buffer.readbits", bits::read),
-        leaf!("buffer.writebits", bits::write),
-        fast!("buffer.readinteger", read::<i64>) => LuauIntegerLibrary,
-        fast!("buffer.writeinteger", write::<i64>) => LuauIntegerLibrary,
+        leaf!("buffer.create", create) => "(size: number) -> buffer",
+        leaf!("buffer.fromstring", Vm::buffer_from) => "(text: string) -> buffer",
+        leaf!("buffer.tostring", to_string) => "(b: buffer) -> string",
+        fast!("buffer.len", Buffer::len) => "(b: buffer) -> number",
+        leaf!("buffer.copy", copy)
+            => "(target: buffer, to: number, source: buffer, from: number?, count: number?) -> ()"
+            changed_by LuwuExternallyManagedBuffers,
+        leaf!("buffer.fill", fill)
+            => "(b: buffer, offset: number, byte: number, count: number?) -> ()"
+            changed_by LuwuExternallyManagedBuffers,
+        leaf!("buffer.memcmp", compare)
+            => "(a: buffer, b: buffer, offsetA: number?, offsetB: number?, count: number?) -> number"
+            needs LuwuBufferMemcmp,
+        leaf!("buffer.isfrozen", Buffer::is_frozen) => "(b: buffer) -> boolean" needs LuwuBufferIsFrozen,
+        leaf!("buffer.readstring", read_string) => "(b: buffer, offset: number, count: number) -> string",
+        leaf!("buffer.writestring", write_string)
+            => "(b: buffer, offset: number, text: string, count: number?) -> ()"
+            changed_by LuwuExternallyManagedBuffers,
+        leaf!("buffer.readbits", bits::read) => "(b: buffer, start: number, width: number) -> number",
+        leaf!("buffer.writebits", bits::write)
+            => "(b: buffer, start: number, width: number, value: number) -> ()" changed_by LuwuExternallyManagedBuffers,
+        fast!("buffer.readinteger", read::<i64>) => "(b: buffer, offset: number) -> integer" needs LuauIntegerLibrary,
+        fast!("buffer.writeinteger", write::<i64>)
+            => "(b: buffer, offset: number, value: integer) -> ()"
+            needs LuauIntegerLibrary changed_by LuwuExternallyManagedBuffers,
     ],
     ..Library::EMPTY
 };

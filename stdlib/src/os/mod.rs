@@ -12,10 +12,10 @@ pub use clock::set_clock;
 pub(crate) static LIBRARY: Library = Library {
     name: "os",
     functions: functions![
-        leaf!("os.clock", |vm: &Vm| clock::steady(vm).as_secs_f64()),
-        leaf!("os.date", date),
-        leaf!("os.difftime", difference),
-        leaf!("os.time", time),
+        leaf!("os.clock", |vm: &Vm| clock::steady(vm).as_secs_f64()) => "() -> number",
+        leaf!("os.date", date) => "(format: string?, time: number?) -> any",
+        leaf!("os.difftime", difference) => "(later: number, earlier: number?) -> number",
+        leaf!("os.time", time) => "() -> number" or "(date: { [string]: any }) -> number?",
     ],
     ..Library::EMPTY
 };

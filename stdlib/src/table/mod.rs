@@ -17,24 +17,28 @@ use crate::math;
 pub(crate) static LIBRARY: Library = Library {
     name: "table",
     functions: functions![
-        leaf!("table.clear", clear),
-        leaf!("table.clone", clone),
-        leaf!("table.concat", concat::concat),
-        leaf!("table.create", create),
-        Builtin::framed("table.discard", search::discard) => LuwuTableDiscard,
-        Builtin::framed("table.find", search::find),
-        Builtin::framed("table.foreach", for_each_pair),
-        Builtin::framed("table.foreachi", for_each_element),
-        leaf!("table.freeze", freeze),
-        leaf!("table.getn", length),
-        fast!("table.insert", moving::insert, (_, _, _)),
-        leaf!("table.isfrozen", Table::is_frozen),
-        leaf!("table.maxn", largest_key),
-        leaf!("table.move", moving::move_range),
-        leaf!("table.pack", pack),
-        fast!("table.remove", moving::remove, (_, _, _)),
-        Builtin::framed("table.sort", sort::sort),
-        leaf!("table.unpack", unpack),
+        leaf!("table.clear", clear) => "(map: {}) -> ()",
+        leaf!("table.clone", clone) => "<T>(map: T) -> T",
+        leaf!("table.concat", concat::concat)
+            => "<V>(list: { V }, separator: string?, first: number?, last: number?) -> string",
+        leaf!("table.create", create) => "<V>(count: number, value: V?) -> { V }",
+        Builtin::framed("table.discard", search::discard)
+            => "<V>(list: { V }, value: V, count: number?) -> number" needs LuwuTableDiscard,
+        Builtin::framed("table.find", search::find) => "<V>(list: { V }, value: V, start: number?) -> number?",
+        Builtin::framed("table.foreach", for_each_pair) => "<K, V>(map: { [K]: V }, visit: (K, V) -> ...any) -> any",
+        Builtin::framed("table.foreachi", for_each_element) => "<V>(list: { V }, visit: (number, V) -> ...any) -> any",
+        leaf!("table.freeze", freeze) => "<T>(map: T) -> T",
+        leaf!("table.getn", length) => "<V>(list: { V }) -> number",
+        fast!("table.insert", moving::insert, (_, _, _))
+            => "<V>(list: { V }, value: V) -> ()" or "<V>(list: { V }, position: number, value: V) -> ()",
+        leaf!("table.isfrozen", Table::is_frozen) => "(map: {}) -> boolean",
+        leaf!("table.maxn", largest_key) => "<V>(list: { V }) -> number",
+        leaf!("table.move", moving::move_range)
+            => "<V>(source: { V }, first: number, last: number, to: number, target: { V }?) -> { V }",
+        leaf!("table.pack", pack) => "<V>(...V) -> { n: number, [number]: V }",
+        fast!("table.remove", moving::remove, (_, _, _)) => "<V>(list: { V }, position: number?) -> V?",
+        Builtin::framed("table.sort", sort::sort) => "<V>(list: { V }, before: ((V, V) -> boolean)?) -> ()",
+        leaf!("table.unpack", unpack) => "<V>(list: { V }, first: number?, last: number?) -> ...V",
     ],
     ..Library::EMPTY
 };
