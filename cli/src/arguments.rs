@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use clap_complete::Shell;
 use luwu::fflags::ListError;
 use luwu::{Builder, Flags, Luwu};
 
@@ -31,6 +32,13 @@ pub enum Command {
     Compile(CompileArguments),
     /// List the feature flags, and whether each is on
     Flags(FlagArguments),
+    /// Print a luau-lsp definitions file for the libraries that the flags turn on
+    Definitions(FlagArguments),
+    /// Print a script that completes this command in a shell
+    Completions {
+        /// The shell that will run the script
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]
@@ -98,6 +106,13 @@ impl Arguments {
         }
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
+}
+
+/// The script that completes these arguments in `shell`.
+pub fn completions(shell: Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "luwu", &mut script);
+    script
 }
 
 /// Ends the process for wrong usage that only shows after parsing.

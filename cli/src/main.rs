@@ -5,6 +5,7 @@
 mod arguments;
 mod compile;
 mod console;
+mod definitions;
 mod diagnostic;
 mod flags;
 mod input;
@@ -24,6 +25,14 @@ fn main() -> ExitCode {
         Some(Command::Compile(arguments)) => compile::write_bytecode(&arguments, &console),
         Some(Command::Flags(arguments)) => {
             flags::list(arguments.flags(), &console);
+            Ok(())
+        }
+        Some(Command::Definitions(arguments)) => {
+            console.print(definitions::generate(arguments.flags()));
+            Ok(())
+        }
+        Some(Command::Completions { shell }) => {
+            console.print(arguments::completions(shell));
             Ok(())
         }
         None if arguments.run.dump_bc => compile::list_bytecode(&arguments.run, &console),

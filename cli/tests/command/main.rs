@@ -2,10 +2,13 @@
 
 mod bytecode;
 mod files;
+#[cfg(unix)]
+mod manual;
 mod options;
 mod process;
 mod repl;
 mod require;
+mod tools;
 
 use std::fs;
 use std::io::Write;
