@@ -32,14 +32,14 @@ pub(crate) struct Trace {
 
 impl Trace {
     #[cold]
-    pub fn new(vm: &Vm, thread: &vm::Thread, status: Status) -> Trace {
-        Trace { status, traceback: traceback(vm, thread) }
+    pub fn new(thread: &vm::Thread, status: Status) -> Trace {
+        Trace { status, traceback: traceback(thread) }
     }
 }
 
 /// Lists a thread's calls, native ones too, as the `luau` command does.
-pub(crate) fn traceback(vm: &Vm, thread: &vm::Thread) -> String {
-    let frames = || (0..).map_while(|level| thread.frame(vm, level));
+pub(crate) fn traceback(thread: &vm::Thread) -> String {
+    let frames = || thread.calls(0);
     let hidden = SHOWN_CALLS..frames().count().saturating_sub(SHOWN_CALLS);
     let mut text = String::new();
     // Writing to a string cannot fail.

@@ -108,7 +108,7 @@ impl<'a> Stack<'a> {
     /// Like `run`, but leaves the error's value on top of the stack.
     #[inline]
     pub(crate) fn try_run<T>(&mut self, body: impl FnOnce(&mut Call<'_>) -> vm::Result<T>) -> Result<T, Trace> {
-        let outcome = self.call.protect(body, |vm, status, _| Trace::new(vm, vm.thread(), status));
+        let outcome = self.call.protect(body, |vm, status, _| Trace::new(vm.thread(), status));
         self.luwu.0.resume_panic();
         outcome
     }

@@ -62,7 +62,7 @@ impl Thread {
             arguments.push_all(stack)?;
             let count = stack.len() - 1;
             if let Resumed::Failed(status) = stack.run(|call| call.resume(count))? {
-                let trace = Trace::new(stack.vm(), self.object(stack.luwu())?, status);
+                let trace = Trace::new(self.object(stack.luwu())?, status);
                 return Err(stack.take_error(trace));
             }
             R::read_all(Values::results(stack, 1))
@@ -75,7 +75,7 @@ impl Thread {
             Ok(match thread.status() {
                 vm::ThreadStatus::Suspended => ThreadStatus::Resumable,
                 vm::ThreadStatus::Running => ThreadStatus::Running,
-                vm::ThreadStatus::Normal => ThreadStatus::Normal,
+                vm::ThreadStatus::Normal | vm::ThreadStatus::Broken => ThreadStatus::Normal,
                 vm::ThreadStatus::Finished => ThreadStatus::Finished,
                 vm::ThreadStatus::Failed(_) => ThreadStatus::Error,
             })
@@ -84,7 +84,7 @@ impl Thread {
 
     /// A line for each of its calls, innermost first: where it yielded or failed, or where it is now.
     pub fn traceback(&self) -> Result<String> {
-        self.inspect(|vm, thread| Ok(failure::traceback(vm, thread)))
+        self.inspect(|_, thread| Ok(failure::traceback(thread)))
     }
 
     /// Replaces the globals that `getfenv(0)` gives in it, and that `loadstring` gives to the chunks it compiles. They

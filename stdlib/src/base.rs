@@ -109,7 +109,7 @@ fn function_or_level<'a>(call: &'a Call<'_>, default_level: Option<i32>) -> Resu
         _ => call.argument(0)?,
     };
     let level = usize::try_from(level).map_err(|_| argument_error!(1, "level must be non-negative"))?;
-    Ok(call.thread().frame(call, level).ok_or(argument_error!(1, "invalid level"))?.function)
+    Ok(call.thread().frame(level).ok_or(argument_error!(1, "invalid level"))?.function)
 }
 
 fn get_environment(call: Call<'_>) -> Result<Flow> {

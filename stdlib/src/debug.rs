@@ -33,7 +33,7 @@ fn info(call: Call<'_>) -> Result<Flow> {
         Some(function) => Some((function, function.line_defined())),
         None if call.get(first).to_number().is_some() => {
             let level = check_level(&call, first, call.argument(first)?)?;
-            thread.frame(&call, level).map(|frame| (frame.function, frame.line))
+            thread.frame(level).map(|frame| (frame.function, frame.line))
         }
         None => return Err(call.argument_error(first + 1, "function or level expected")),
     };

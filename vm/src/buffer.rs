@@ -3,6 +3,7 @@
 //! Two buffers may alias, so their bytes are never lent out as a slice. Every write goes through `writable`, which is
 //! the one place that checks for a frozen buffer.
 
+use std::any::Any;
 use std::cmp::Ordering;
 use std::ptr::NonNull;
 
@@ -12,11 +13,11 @@ use crate::heap::{Header, Kind, Object};
 use crate::string::MAX_LENGTH;
 use crate::{Error, Result, Str, Vm, error};
 
-/// Memory of the host's that backs a buffer. It is dropped when the buffer is collected.
+/// Memory of the host's that backs a buffer or a string. It is dropped when that is collected.
 ///
 /// # Safety
 /// The bytes stay valid and in place until the drop. Unless `is_frozen`, they may be written.
-pub unsafe trait ExternalMemory: 'static {
+pub unsafe trait ExternalMemory: Any {
     /// The bytes. It is called once, when the memory has reached its final place.
     fn bytes(&mut self) -> NonNull<[u8]>;
 
@@ -90,6 +91,19 @@ impl Buffer {
     /// Whether the host owns its bytes.
     pub fn is_external(&self) -> bool {
         self.header.has(Buffer::EXTERNAL)
+    }
+
+    /// The host's memory, if that is a `T`.
+    pub fn external<T: ExternalMemory>(&self) -> Option<&T> {
+        // SAFETY: `external_buffer` wrote the box there.
+        let memory: &dyn Any = self.is_external().then(|| unsafe { &**self.trailer::<Box<dyn ExternalMemory>>() })?;
+        memory.downcast_ref()
+    }
+
+    /// The start of its bytes, which stay in place. They must not be written if it is frozen.
+    #[inline(always)]
+    pub fn as_ptr(&self) -> *mut u8 {
+        self.start.get()
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! What can be asked about functions and the calls under way.
 
+use crate::thread::Frame;
 use crate::{Builder, Function, Result, Thread, Vm};
 
 /// A call that is under way.
@@ -11,6 +12,8 @@ pub struct FrameInfo<'a> {
     pub line: Option<u32>,
     /// Whether tail calls have replaced the calls between this one and the next level.
     pub follows_tail_call: bool,
+    pub(crate) thread: &'a Thread,
+    pub(crate) frame: &'a Frame,
 }
 
 impl Function {
@@ -20,7 +23,10 @@ impl Function {
             Some(closure) => {
                 Some(closure.prototype.unit.string(closure.prototype.bytecode().debug.name?).get().bytes())
             }
-            None => self.builtin()?.debug_name().map(str::as_bytes),
+            None => match self.host() {
+                Some(part) => part.name().map(|name| name.to_bytes()),
+                None => self.builtin()?.debug_name().map(str::as_bytes),
+            },
         }
     }
 
@@ -52,17 +58,37 @@ impl Function {
 }
 
 impl Thread {
+    /// The calls that are under way, from the one `level` levels up from the innermost outwards.
+    pub fn calls(&self, level: usize) -> impl Iterator<Item = FrameInfo<'_>> {
+        let calls = self.frames().iter().rev().filter_map(|frame| Some((frame, frame.function.get()?.get())));
+        calls.skip(level).map(|(frame, function)| {
+            let line = function.closure().map(|closure| closure.prototype.line(frame.ip.get()));
+            FrameInfo { function, line, follows_tail_call: frame.wanted.get().follows_tail_call(), thread: self, frame }
+        })
+    }
+
+    /// How many calls are under way.
+    pub fn depth(&self) -> usize {
+        self.frames().iter().filter(|frame| frame.function.get().is_some()).count()
+    }
+
     /// The call `level` levels up from the innermost one.
-    pub fn frame<'a>(&'a self, vm: &'a Vm, level: usize) -> Option<FrameInfo<'a>> {
-        let frame = self.frames(vm).iter().rev().nth(level)?;
-        let function = frame.function.get()?.get();
-        let line = function.closure().map(|closure| closure.prototype.line(frame.ip.get()));
-        Some(FrameInfo { function, line, follows_tail_call: frame.wanted.get().follows_tail_call() })
+    pub fn frame(&self, level: usize) -> Option<FrameInfo<'_>> {
+        self.calls(level).next()
+    }
+
+    /// The function of the innermost call.
+    #[inline(always)]
+    pub fn function(&self) -> Option<&Function> {
+        let innermost = self.stack().frame().function.get();
+        innermost
+            .or_else(|| self.frames().iter().rev().find_map(|frame| frame.function.get()))
+            .map(|function| function.get())
     }
 
     /// Appends a line for each script function that is under way, from `level` outwards.
     pub fn write_traceback(&self, vm: &Vm, level: usize, text: &mut Builder) -> Result<()> {
-        for frame in (level..).map_while(|level| self.frame(vm, level)) {
+        for frame in self.calls(level) {
             let Some(line) = frame.line else { continue };
             text.push(vm, frame.function.short_source())?;
             if line > 0 {

@@ -80,7 +80,8 @@ impl Error {
     pub const READONLY: Error = operation_error!("attempt to modify a readonly table");
     /// Not an error: a leaf function leaves this call to the function given to [`or_framed`](crate::Builtin::or_framed).
     pub const NEEDS_FRAME: Error = Error(&Fault::NeedsFrame);
-    pub(crate) const THROWN: Error = Error(&Fault::Thrown);
+    /// The error that was last raised, whose value is in the VM.
+    pub const THROWN: Error = Error(&Fault::Thrown);
     pub(crate) const NEEDS_STACK: Error = Error(&Fault::NeedsStack);
 }
 
@@ -151,8 +152,10 @@ impl Vm {
         let (level, text) = match pending.as_ref().map_or_else(|| error.0.as_bytes(), Fault::as_bytes) {
             Fault::Operation(text) => (0, text.to_vec()),
             Fault::Message(text) => (1, text.to_vec()),
-            Fault::Argument(number, text) => (1, self.complaint("invalid", number, text)),
-            Fault::Type(number, expected) => (1, self.type_complaint(number, expected.escape_ascii())),
+            Fault::Argument(number, text) => (1, self.argument_complaint(number, text)),
+            Fault::Type(number, expected) => {
+                (1, self.type_complaint(number, self.stack_value(number.wrapping_sub(1)), expected))
+            }
             Fault::Memory => return self.raise(self.throw_fixed(Status::Memory)),
             _ => return,
         };
@@ -171,7 +174,7 @@ impl Vm {
     /// `message`, after the position of the function `level` calls up, if that is a script function.
     pub fn with_position(&self, level: usize, message: &[u8]) -> Result<&Str> {
         let mut text = self.builder();
-        if let Some(frame) = self.thread().frame(self, level)
+        if let Some(frame) = self.thread().frame(level)
             && let Some(line) = frame.line
             && (line > 0 || level == 0)
         {
@@ -183,18 +186,21 @@ impl Vm {
         text.finish(self)
     }
 
-    fn type_complaint(&self, number: usize, expected: impl Display) -> Vec<u8> {
-        match self.stack_value(number.wrapping_sub(1)) {
-            Some(value) => {
-                let detail = format!("{expected} expected, got {}", self.type_name(value));
-                self.complaint("invalid", number, detail.as_bytes())
-            }
-            None => self.complaint("missing", number, format!("{expected} expected").as_bytes()),
+    /// The message for the running function's argument `number`, which is `value` or missing, and not an `expected`.
+    pub fn type_complaint(&self, number: impl Display, value: Option<Value<'_>>, expected: &[u8]) -> Vec<u8> {
+        match value.map(|value| self.type_name(value).bytes()) {
+            Some(actual) => self.argument_complaint(number, &[expected, b" expected, got ", actual].concat()),
+            None => self.complaint("missing", number, &[expected, b" expected"].concat()),
         }
     }
 
-    fn complaint(&self, adjective: &str, number: usize, detail: &[u8]) -> Vec<u8> {
-        let name = match self.thread().frame(self, 0).and_then(|frame| frame.function.name()) {
+    /// The message that says what is wrong with the running function's argument `number`.
+    pub fn argument_complaint(&self, number: impl Display, detail: &[u8]) -> Vec<u8> {
+        self.complaint("invalid", number, detail)
+    }
+
+    fn complaint(&self, adjective: &str, number: impl Display, detail: &[u8]) -> Vec<u8> {
+        let name = match self.thread().frame(0).and_then(|frame| frame.function.name()) {
             Some(b"__namecall") => self.thread().namecall().map(Str::bytes),
             name => name,
         };

@@ -30,7 +30,7 @@ pub(crate) struct Closure {
 #[repr(C, align(8))]
 pub(crate) struct Native {
     pub function: Function,
-    upvalue_count: u32,
+    pub upvalue_count: u32,
     pub builtin: &'static Builtin,
 }
 

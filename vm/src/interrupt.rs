@@ -10,18 +10,27 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
-use crate::{Result, Vm, operation_error};
+use crate::hooks::INTERRUPTED;
+use crate::{Result, Switches, Vm};
 
 /// The native stack that handlers may use up before the interpreter returns to its outer loop.
 const STACK_SLACK: usize = 4096;
+
+/// The checks that a library function makes before the host's hook hears of one, and then between two that it does.
+/// A hook cannot pause a thread from there, so a short call had better end first and meet it at a safepoint.
+const FIRST_CHECKS: u32 = 4096;
+const LATER_CHECKS: u32 = 64;
 
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct Poll {
     /// `floor`, or the highest address when the collector wants a safepoint.
     limit: Cell<usize>,
-    interrupt: AtomicUsize,
+    pub switches: Switches,
+    /// Zero while no code is running.
     floor: Cell<usize>,
+    /// The checks with the interrupt set since the last safepoint.
+    pub checks: Cell<u32>,
     link: Arc<Link>,
 }
 
@@ -47,13 +56,30 @@ fn stack_pointer() -> usize {
         pointer
     }
     #[cfg(not(sibling_calls))]
-    STACK_SLACK
+    {
+        STACK_SLACK + 1
+    }
 }
 
 impl Poll {
     #[inline(always)]
     pub fn is_due(&self) -> bool {
-        stack_pointer() < self.limit.get() || self.interrupt.load(Ordering::Relaxed) != 0
+        stack_pointer() < self.limit.get() || self.is_interrupted()
+    }
+
+    #[inline(always)]
+    pub fn is_interrupted(&self) -> bool {
+        self.switches.interrupt.load(Ordering::Relaxed) != 0
+    }
+
+    /// Whether the collector wants a safepoint.
+    #[inline(always)]
+    pub fn is_requested(&self) -> bool {
+        self.limit.get() == usize::MAX
+    }
+
+    pub fn is_entered(&self) -> bool {
+        self.floor.get() != 0
     }
 
     /// Starts to watch the native stack from here, and returns the floor to go back to.
@@ -88,7 +114,8 @@ pub struct Interrupter(Arc<Link>);
 
 impl Interrupter {
     /// Makes the running script, and every later one until `reset`, fail with `interrupted`. A script cannot get
-    /// past that with `pcall`, since it fails again as soon as it goes on.
+    /// past that with `pcall`, since it fails again as soon as it goes on. If the VM has
+    /// [`Hooks`](crate::Hooks), they decide instead.
     pub fn interrupt(&self) {
         self.store(1);
     }
@@ -114,13 +141,26 @@ impl Vm {
 
     /// A handle that interrupts this VM.
     pub fn interrupter(&self) -> Interrupter {
-        *self.poll.link.0.lock() = Some(NonNull::from(&self.poll.interrupt));
+        *self.poll.link.0.lock() = Some(NonNull::from(&self.poll.switches.interrupt));
         Interrupter(self.poll.link.clone())
     }
 
     /// Fails if the VM has been interrupted. A library function that can run for long calls it as it goes.
     #[inline(always)]
     pub fn check_interrupt(&self) -> Result<()> {
-        if self.poll.interrupt.load(Ordering::Relaxed) == 0 { Ok(()) } else { Err(operation_error!("interrupted")) }
+        if self.poll.is_interrupted() { self.interrupt_library() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn interrupt_library(&self) -> Result<()> {
+        let hooks = self.hooks().ok_or(INTERRUPTED)?;
+        self.poll.checks.update(|checks| checks + 1);
+        if self.poll.checks.get() < FIRST_CHECKS {
+            return Ok(());
+        }
+        let result = hooks.interrupt_library(self);
+        self.poll.checks.set(FIRST_CHECKS - LATER_CHECKS);
+        result
     }
 }

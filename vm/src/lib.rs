@@ -5,14 +5,17 @@
 //! Whatever can run a script or the collector takes an exclusive [`Call`], so a value that is not on the stack or in
 //! an object cannot outlive a safepoint.
 //!
-//! Native functions are defined with [`leaf!`], [`fast!`] and [`Builtin::framed`].
+//! Native functions are defined with [`leaf!`], [`fast!`] and [`Builtin::framed`]. A host hears from the VM through
+//! [`Hooks`], and works on any thread through [`Thread::enter`] and [`Thread::values`].
 
 mod buffer;
 mod debug;
+mod debugger;
 mod error;
 mod function;
 mod gc;
 mod heap;
+mod hooks;
 mod interpreter;
 mod interrupt;
 mod meta;
@@ -20,6 +23,7 @@ mod native;
 pub mod number;
 mod operations;
 mod prototype;
+mod references;
 mod state;
 mod string;
 mod table;
@@ -29,21 +33,25 @@ mod value;
 
 pub use buffer::{Buffer, ExternalMemory};
 pub use debug::FrameInfo;
+pub use debugger::Coverage;
 pub use error::{Error, Fault, Result, Status};
 pub use function::Function;
+pub use gc::ObjectInfo;
 pub use heap::{Allocator, GlobalAllocator};
+pub use hooks::{Hooks, Pause, Stop, Switches, ThreadEvent};
 pub use interrupt::Interrupter;
 pub use meta::Metamethod;
 pub use native::{
-    Argument, Arguments, Builtin, Call, Flow, Leaf, MAX_RESULTS, Many, Maybe, Parameter, Results, Resumed, Role,
-    Signature, This, Typed,
+    Argument, Arguments, Builtin, Call, Flow, Handler, HostFinalizer, HostFunction, HostPart, Leaf, MAX_RESULTS, Many,
+    Maybe, Parameter, Results, Resumed, Role, Signature, This, Typed,
 };
 pub use prototype::LoadError;
+pub use references::References;
 pub use state::{Owner, Vm};
 pub use string::{Builder, MAX_LENGTH, Str, until_nul};
 pub use table::{Cursor, MAX_ARRAY, Table};
-pub use thread::{Thread, ThreadStatus};
-pub use userdata::Userdata;
+pub use thread::{Thread, ThreadStatus, Values};
+pub use userdata::{DirectGetter, NAMED_POINTER_TAGS, Userdata};
 pub use value::{LightUserdata, Type, Value, View};
 
 /// Says that the path that calls it is rare.

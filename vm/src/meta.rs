@@ -77,7 +77,7 @@ impl Names {
             name.set(vm.string(text)?.into());
         }
         for (bit, name) in self.metamethods.iter().enumerate() {
-            name.get().metamethod.set(1 << bit);
+            name.get().metamethod.set(bit as u8 + 1);
         }
         Ok(())
     }
@@ -151,8 +151,15 @@ impl Vm {
     /// The name of a value's type, as `typeof` and error messages give it. Only the host can change it, by `__type`.
     #[inline(always)]
     pub fn type_name<'a>(&'a self, value: Value<'a>) -> &'a Str {
-        let own =
-            value.as_userdata().filter(|userdata| userdata.data.is_some()).and_then(|userdata| userdata.metatable());
+        if value.tag() == crate::value::tag::POINTER
+            && let Some(name) = self.pointer_name((value.head >> 32) as u32)
+        {
+            return name;
+        }
+        let own = value
+            .as_userdata()
+            .filter(|userdata| userdata.tag() != crate::Userdata::PROXY)
+            .and_then(|userdata| userdata.metatable());
         let metatable = own.or_else(|| self.type_metatable(value.type_of()));
         let name = metatable.and_then(|metatable| metatable.metamethod(self, Metamethod::Type)?.as_string());
         name.unwrap_or_else(|| self.name_of(value.type_of()))

@@ -12,6 +12,12 @@ const MAX_QUOTED_KEY: usize = 64;
 
 pub(crate) const NOT_TEXT: &str = "'__tostring' must return a string";
 
+/// Whether `..` takes it without a metamethod.
+#[inline(always)]
+pub(crate) fn is_text(value: Value<'_>) -> bool {
+    value.as_string().is_some() || value.as_number().is_some()
+}
+
 /// An operation's result, or how to get it.
 pub(crate) enum Outcome<'a> {
     Value(Value<'a>),

@@ -140,6 +140,12 @@ impl Prototype {
         self.entry.get()
     }
 
+    /// Its code, once it has been expanded.
+    #[inline]
+    pub fn code(&self) -> Option<&Code> {
+        self.code.get()
+    }
+
     /// Its first instruction, expanding it if need be.
     #[cold]
     pub fn expand(&self, vm: &Vm) -> Result<Ip> {

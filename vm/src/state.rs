@@ -1,7 +1,7 @@
 //! The state that all of a VM's threads share.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
@@ -11,11 +11,13 @@ use crate::gc::Collector;
 use crate::heap::{Gc, Heap, HostCollections};
 use crate::interrupt::Poll;
 use crate::meta::Names;
+use crate::native::Onward;
 use crate::string::Strings;
 use crate::table::{Lookups, Shapes, Sites};
-use crate::thread::StackState;
+use crate::thread::{StackState, Visit};
+use crate::userdata::Tags;
 use crate::value::Slot;
-use crate::{Allocator, Call, Fault, Result, Status, Table, Thread, Type, Value};
+use crate::{Allocator, Call, Fault, Hooks, References, Result, Status, Table, Thread, Type, Value};
 
 /// A virtual machine, as those who read from it and allocate in it see it.
 ///
@@ -24,7 +26,7 @@ use crate::{Allocator, Call, Fault, Result, Status, Table, Thread, Type, Value};
 pub struct Vm {
     /// The running thread's.
     pub(crate) stack: StackState,
-    pub(crate) poll: Poll,
+
     pub(crate) thread: Cell<Gc<Thread>>,
     /// The interpreter's last numeric result, while it is not in a handler.
     pub(crate) accumulator: Cell<f64>,
@@ -34,6 +36,7 @@ pub struct Vm {
     /// Whether an error has left the frames above a native function in place, and not yet been caught.
     pub(crate) is_unwinding: Cell<bool>,
     pub(crate) error_status: Cell<Status>,
+    pub(crate) poll: Poll,
     pub(crate) gc: Collector,
     pub(crate) heap: Heap,
     pub(crate) shapes: Shapes,
@@ -42,6 +45,17 @@ pub struct Vm {
     pub(crate) metatables: [Cell<Option<Gc<Table>>>; Type::NAMES.len()],
     main_thread: Cell<Gc<Thread>>,
     registry: Cell<Gc<Table>>,
+    /// The table of `references`.
+    pub(crate) pool: Cell<Gc<Table>>,
+    pub(crate) references: References,
+    pub(crate) hooks: OnceCell<Box<dyn Hooks>>,
+    pub(crate) onward: Cell<Option<Onward>>,
+    pub(crate) visits: RefCell<Vec<Visit>>,
+    /// The thread that counts as running while the host has the main one suspended.
+    pub(crate) understudy: Cell<Option<Gc<Thread>>>,
+    pub(crate) stepped_threads: Cell<usize>,
+    pub(crate) tags: Tags,
+    address_key: Cell<Option<[u64; 4]>>,
     pub(crate) error_value: Slot,
     pub(crate) pending_fault: Cell<Option<Fault<Vec<u8>>>>,
     pub(crate) scratch: Cell<Vec<u8>>,
@@ -84,6 +98,15 @@ impl Owner {
             metatables: Default::default(),
             main_thread: Cell::new(Gc::UNSET),
             registry: Cell::new(Gc::UNSET),
+            pool: Cell::new(Gc::UNSET),
+            references: References::default(),
+            hooks: OnceCell::new(),
+            onward: Cell::new(None),
+            visits: RefCell::default(),
+            understudy: Cell::new(None),
+            stepped_threads: Cell::new(0),
+            tags: Tags::new(),
+            address_key: Cell::new(None),
             error_value: Slot::new(Value::NIL),
             pending_fault: Cell::new(None),
             scratch: Cell::default(),
@@ -99,6 +122,7 @@ impl Owner {
         vm.shapes.create_roots(vm)?;
         vm.names.create(vm)?;
         vm.registry.set(vm.table()?.into());
+        vm.pool.set(vm.table()?.into());
         let main = Thread::create(vm, vm.table()?)?;
         vm.main_thread.set(main.into());
         vm.start_running(main);
@@ -183,8 +207,16 @@ impl Vm {
         fold(fold(first ^ self.seed, 0x9e37_79b9_7f4a_7c15) ^ second, 0xd1b5_4a32_d192_ed03)
     }
 
+    /// Makes [`disguise`](Vm::disguise) give `(a * address + c) ^ (b * address + d)`, with `a` made even and `b` odd.
+    pub fn set_address_key(&self, [a, b, c, d]: [u64; 4]) {
+        self.address_key.set(Some([a & !1, b | 1, c, d]));
+    }
+
     /// A number that identifies an address without giving it away.
-    pub(crate) fn disguise(&self, address: u64) -> u64 {
+    pub fn disguise(&self, address: u64) -> u64 {
+        if let Some([a, b, c, d]) = self.address_key.get() {
+            return a.wrapping_mul(address).wrapping_add(c) ^ b.wrapping_mul(address).wrapping_add(d);
+        }
         let key = self.hash_words(0, 0);
         (address ^ key).wrapping_mul(self.hash_words(key, 0) | 1).rotate_left(29).wrapping_mul(key | 1)
     }

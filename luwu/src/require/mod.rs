@@ -96,7 +96,7 @@ fn resolve(luwu: &Luwu, loader: &mut dyn Loader, path: &str) -> Result<String> {
 /// The chunk of the innermost script function, which need not be the caller: that may be `pcall`.
 fn requirer(luwu: &Luwu) -> Option<String> {
     let vm = luwu.vm();
-    let frame = (0..).map_while(|level| vm.thread().frame(vm, level)).find(|frame| frame.line.is_some())?;
+    let frame = vm.thread().calls(0).find(|frame| frame.line.is_some())?;
     Some(String::from_utf8_lossy(frame.function.source()).into_owned())
 }
 

@@ -7,7 +7,7 @@ use super::{Collector, Phase};
 use crate::heap::{Gc, Header, SCANNED, Storage};
 use crate::table::{CARD, Dictionary, Entry};
 use crate::value::Slot;
-use crate::{Metamethod, Table, Thread, Value, Vm};
+use crate::{Metamethod, Table, Thread, Userdata, Value, Vm};
 
 /// The cards of one table that are traced before what they refer to.
 const CARDS_PER_SLICE: usize = 16;
@@ -68,8 +68,25 @@ impl<'a> Marker<'a> {
         self.work_left = self.work_left.saturating_sub(work);
     }
 
+    fn may_shrink_stacks(&self) -> bool {
+        self.honours_weakness && !self.vm.gc.is_in_place.get()
+    }
+
+    /// Marks what the host wants kept, until it wants no more or the budget is spent. Returns whether it wants no more.
+    pub fn drain_host(&mut self) -> bool {
+        let Some(hooks) = self.vm.hooks().filter(|_| self.honours_weakness) else { return true };
+        loop {
+            hooks.keep_reachable(self.vm, &mut |value| self.value(value));
+            if self.gray.is_empty() {
+                return true;
+            } else if !self.drain() {
+                return false;
+            }
+        }
+    }
+
     pub fn mark_roots(&mut self) {
-        self.vm.thread().tidy(self.vm, self.honours_weakness);
+        self.vm.thread().tidy(self.vm, self.may_shrink_stacks());
         trace_roots(self.vm, self);
     }
 
@@ -103,9 +120,11 @@ impl<'a> Marker<'a> {
             return self.trace_table(table, is_first);
         }
         if let Some(thread) = object.downcast::<Thread>() {
-            thread.tidy(self.vm, self.honours_weakness);
+            thread.tidy(self.vm, self.may_shrink_stacks());
+        } else if let Some(userdata) = object.downcast::<Userdata>().filter(|_| self.honours_weakness) {
+            self.vm.hooks().inspect(|hooks| hooks.userdata_reached(self.vm, userdata));
         }
-        let work = trace_object(self.vm, object, self);
+        let work = trace_object(object, self);
         self.spend(work);
     }
 

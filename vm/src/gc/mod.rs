@@ -18,6 +18,7 @@
 //! local is safe for as long as its borrow of the VM lasts.
 
 mod barrier;
+mod census;
 mod mark;
 mod sweep;
 mod trace;
@@ -28,10 +29,11 @@ use std::cell::{Cell, RefCell};
 
 use luwu_fflags::Flag;
 
+pub use census::ObjectInfo;
 pub(crate) use trace::Tracer;
 
 use crate::heap::{Gc, Header};
-use crate::{Table, Vm};
+use crate::{Result, Table, Vm};
 use mark::Marker;
 
 const MIN_NURSERY: usize = 256 * 1024;
@@ -66,6 +68,12 @@ pub(crate) struct Collector {
     mark_set: Cell<bool>,
     phase: Cell<Phase>,
     is_stopped: Cell<bool>,
+    /// How many `Pin`s there are.
+    pins: Cell<u32>,
+    /// Whether stacks must stay where they are.
+    is_in_place: Cell<bool>,
+    /// By how many percent the old generation grows between full cycles.
+    growth: Cell<usize>,
     /// Marked objects whose references have not been traced.
     gray: RefCell<Vec<Gc<Header>>>,
     remembered: RefCell<Vec<Gc<Header>>>,
@@ -83,13 +91,34 @@ pub(crate) struct Collector {
     attempts: Cell<usize>,
 }
 
+/// Keeps the collector from running, even at a safepoint.
+pub(crate) struct Pin<'a>(&'a Collector);
+
+impl Drop for Pin<'_> {
+    fn drop(&mut self) {
+        self.0.pins.update(|pins| pins - 1);
+    }
+}
+
 impl Collector {
+    pub fn pin(&self) -> Pin<'_> {
+        self.pins.update(|pins| pins + 1);
+        Pin(self)
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.pins.get() > 0
+    }
+
     pub fn new() -> Collector {
         Collector {
             colour: Cell::new(1),
             mark_set: Cell::new(false),
             phase: Cell::new(Phase::Idle),
             is_stopped: Cell::new(false),
+            pins: Cell::new(0),
+            is_in_place: Cell::new(false),
+            growth: Cell::new(75),
             gray: RefCell::default(),
             remembered: RefCell::default(),
             unfinished: RefCell::default(),
@@ -113,6 +142,11 @@ impl Vm {
         }
     }
 
+    /// Sets by how many percent the old generation grows before a full cycle starts. It is 75 at first.
+    pub fn set_collector_growth(&self, percent: usize) {
+        self.gc.growth.set(percent);
+    }
+
     /// Whether automatic collection is on.
     pub fn is_collector_running(&self) -> bool {
         !self.gc.is_stopped.get()
@@ -127,10 +161,33 @@ impl Vm {
         self.flags().is_on(Flag::DebugGcStress)
     }
 
+    /// Answers the request for a safepoint. It fails if the heap is over its limit.
+    #[inline(never)]
+    pub(crate) fn collect_at_safepoint(&self) -> Result<()> {
+        // A stepped thread needs a safepoint in each function that it enters.
+        if self.stepped_threads.get() == 0 {
+            self.poll.acknowledge();
+        }
+        self.collect_if_due();
+        if self.heap.limit.is_overdrawn.get() { self.settle_overdraft() } else { Ok(()) }
+    }
+
+    /// Frees everything that is unreachable, and moves no stack. Returns false if automatic collection is off.
+    pub(crate) fn collect_in_place(&self) -> bool {
+        if self.gc.is_stopped.get() || self.gc.is_pinned() {
+            return false;
+        }
+        self.gc.is_in_place.set(true);
+        self.collect_all();
+        self.gc.is_in_place.set(false);
+        self.heap.lists.borrow_mut().arenas.trim(&*self.heap.host.allocator, 0);
+        true
+    }
+
     /// Does the work that allocation has paid for.
-    pub(crate) fn collect_if_due(&self) {
+    fn collect_if_due(&self) {
         let gc = &self.gc;
-        if self.heap.budget.get() >= 0 {
+        if self.heap.budget.get() >= 0 || gc.is_pinned() {
             return;
         }
         let allocated = gc.granted.get().saturating_add(self.heap.budget.get().unsigned_abs());
@@ -144,7 +201,8 @@ impl Vm {
         } else {
             self.collect_young();
             let live = gc.live.get();
-            let has_grown = self.heap.bytes() > live + (live / 4 * 3).max(MIN_GROWTH);
+            let has_grown = self.heap.bytes()
+                > live + (live / 100).saturating_mul(gc.growth.get()).clamp(MIN_GROWTH, usize::MAX - live);
             if has_grown || gc.turnover.get() > live.saturating_mul(TURNOVER_RATIO).max(MIN_TURNOVER) {
                 self.start_cycle();
             }
@@ -196,6 +254,7 @@ impl Vm {
         gc.mark_set.set(!self.heap.live_set.get());
         gc.phase.set(Phase::Marking);
         gc.attempts.set(0);
+        self.hooks().inspect(|hooks| hooks.cycle_started(self));
         Marker::new(self, usize::MAX).mark_roots();
     }
 
@@ -225,7 +284,7 @@ impl Vm {
         }
         self.gc.attempts.update(|attempts| attempts + 1);
         marker.mark_roots();
-        marker.drain()
+        marker.drain() && marker.drain_host()
     }
 
     fn finish_marking(&self) {
@@ -251,6 +310,9 @@ impl Vm {
     /// Does the work of a full cycle that `bytes` of allocation would pay for, starting one if need be. Returns
     /// whether the cycle ended.
     pub(crate) fn collect_step(&self, bytes: usize) -> bool {
+        if self.gc.is_pinned() {
+            return true;
+        }
         if self.is_collector_paused() {
             self.collect_young();
             self.start_cycle();

@@ -5,6 +5,7 @@ use std::ptr;
 
 use luwu_fflags::Flag;
 
+use crate::function::Native;
 use crate::heap::{Gc, Header, Kind, Large, PAGE_SIZE, Page};
 use crate::prototype::{Prototype, Unit};
 use crate::table::Shape;
@@ -29,7 +30,7 @@ impl Vm {
         self.heap.retire_runs();
         let lists = &mut *self.heap.lists.borrow_mut();
         lists.unswept.append(&mut lists.full);
-        lists.partial.iter_mut().for_each(|pages| lists.unswept.append(pages));
+        lists.pools.iter_mut().flat_map(|pools| &mut pools.partial).for_each(|pages| lists.unswept.append(pages));
         lists.unswept.append(&mut lists.young);
         lists.unswept_large.append(&mut lists.old_large);
         lists.unswept_large.append(&mut lists.young_large);
@@ -54,15 +55,16 @@ impl Vm {
         let set = self.heap.live_set.get();
         // SAFETY: the page shows each dead object once.
         let used = page.sweep(set, |object| unsafe { self.finalize(object) });
+        self.heap.total(page.category).update(|total| total - page.used.get() + used);
         self.heap.page_bytes.update(|total| total - page.used.replace(used) + used);
-        if self.flags().is_on(Flag::DebugGcStress) {
+        if self.flags().is_on(Flag::DebugGcStress) && !self.is_closing() {
             page.poison(set);
         }
         let mut lists = self.heap.lists.borrow_mut();
         if used == 0 {
             lists.arenas.give_back(page.address());
         } else if page.capacity as usize - used >= PAGE_SIZE / LEAST_ROOM {
-            lists.partial[usize::from(page.class.index)].push(page);
+            lists.pools(page.category).partial[usize::from(page.class.index)].push(page);
         } else {
             lists.full.push(page);
         }
@@ -72,6 +74,7 @@ impl Vm {
         if self.gc.is_marked(&large.object) {
             return self.heap.lists.borrow_mut().old_large.push(large);
         }
+        self.heap.total(large.category).update(|total| total - large.size);
         // SAFETY: the object is dead and has left the lists, and its block has this size.
         unsafe {
             self.finalize(&large.object);
@@ -88,17 +91,24 @@ impl Vm {
         // SAFETY: each arm casts to the type of its kind, and the caller allows the object to be taken apart.
         unsafe {
             match object.kind() {
-                Kind::String if (*pointer.cast::<Str>()).is_short() => self.strings.remove(&*pointer.cast()),
+                Kind::String | Kind::StringView => (*pointer.cast::<Str>()).finalize(self),
+                Kind::Native => (*pointer.cast::<Native>()).finalize(self),
                 Kind::Table => (*pointer.cast::<Table>()).finalize(self),
                 Kind::Buffer => (*pointer.cast::<Buffer>()).finalize(self),
                 Kind::Thread => (*pointer.cast::<Thread>()).finalize(self),
                 Kind::Shape => self.shapes.remove(&*pointer.cast::<Shape>()),
-                Kind::Userdata => pointer.cast::<Userdata>().drop_in_place(),
+                Kind::Userdata => (*pointer.cast::<Userdata>()).finalize(self),
                 Kind::Prototype => pointer.cast::<Prototype>().read().release(self),
                 Kind::Unit => pointer.cast::<Unit>().read().release(self),
                 _ => {}
             }
         }
+    }
+
+    /// Whether it is being dropped, so that a finalizer must not touch any other object.
+    #[inline]
+    pub fn is_closing(&self) -> bool {
+        self.gc.colour.get() == u8::MAX
     }
 
     /// Frees the whole heap.

@@ -1,4 +1,4 @@
-//! What the roots are, and what each kind of object but a table refers to.
+//! What the roots are, and what each kind of object refers to.
 
 use crate::function::{Closure, Native};
 use crate::heap::{Gc, Header, Kind, Object, Storage};
@@ -7,7 +7,7 @@ use crate::string::StringView;
 use crate::table::{Keys, Shape};
 use crate::thread::Variable;
 use crate::value::Slot;
-use crate::{Thread, Userdata, Value, Vm};
+use crate::{Table, Thread, Userdata, Value, Vm};
 
 /// Something that is shown references.
 pub(crate) trait Tracer {
@@ -43,8 +43,12 @@ pub(crate) trait Tracer {
 pub(super) fn trace_roots(vm: &Vm, tracer: &mut impl Tracer) {
     tracer.object(vm.main_thread());
     tracer.object(vm.thread());
-    vm.thread().trace(vm, tracer);
+    vm.thread().trace(tracer);
     tracer.object(vm.registry());
+    tracer.object(vm.pool.get().get());
+    tracer.optional(vm.understudy.get());
+    vm.visits.borrow().iter().for_each(|visit| tracer.object(visit.host.get()));
+    vm.tags.trace(tracer);
     tracer.value(vm.error_value.get());
     tracer.object(vm.shapes.empty.get().get());
     tracer.object(vm.shapes.dictionary.get().get());
@@ -53,9 +57,22 @@ pub(super) fn trace_roots(vm: &Vm, tracer: &mut impl Tracer) {
     vm.strings.characters.iter().for_each(|string| tracer.optional(string.get()));
 }
 
+/// Shows `tracer` all of a table's references, weak or not. Marking has a way of its own, which goes in slices.
+pub(super) fn trace_table(table: &Table, tracer: &mut impl Tracer) {
+    tracer.object(table.shape.get().get());
+    tracer.optional(table.metatable.get());
+    tracer.slots(table.fields());
+    tracer.slots(table.values());
+    [table.array_storage(), table.keyed_storage()].into_iter().flatten().for_each(|storage| tracer.storage(storage));
+    for entry in table.dictionary().into_iter().flat_map(|dictionary| dictionary.entries()) {
+        tracer.value(entry.key());
+        tracer.value(entry.value.get());
+    }
+}
+
 /// Shows `tracer` the references of an object that is not a table, and returns about how many bytes that read.
 #[inline(always)]
-pub(super) fn trace_object(vm: &Vm, object: &Header, tracer: &mut impl Tracer) -> usize {
+pub(super) fn trace_object(object: &Header, tracer: &mut impl Tracer) -> usize {
     const SMALL: usize = 48;
     macro_rules! with {
         ($name:ident: $type:ty => $body:expr) => {
@@ -65,7 +82,7 @@ pub(super) fn trace_object(vm: &Vm, object: &Header, tracer: &mut impl Tracer) -
     match object.kind() {
         Kind::String | Kind::Bytes | Kind::Buffer | Kind::Table => 0,
         Kind::StringView => with!(view: StringView => {
-            tracer.object(view.buffer.get());
+            tracer.optional(view.buffer.get());
             SMALL
         }),
         Kind::Closure => with!(closure: Closure => {
@@ -76,6 +93,7 @@ pub(super) fn trace_object(vm: &Vm, object: &Header, tracer: &mut impl Tracer) -
         }),
         Kind::Native => with!(native: Native => {
             tracer.slots(native.upvalues());
+            tracer.optional(native.host().map(|part| part.environment.get()));
             SMALL + size_of_val(native.upvalues())
         }),
         Kind::Cell => with!(variable: Variable => {
@@ -96,7 +114,7 @@ pub(super) fn trace_object(vm: &Vm, object: &Header, tracer: &mut impl Tracer) -
             keys.names().iter().for_each(|name| tracer.object(name.get()));
             SMALL + size_of_val(keys.names())
         }),
-        Kind::Thread => with!(thread: Thread => thread.trace(vm, tracer)),
+        Kind::Thread => with!(thread: Thread => thread.trace(tracer)),
         Kind::Prototype => with!(prototype: Prototype => prototype.trace(tracer)),
         Kind::Unit => with!(unit: Unit => unit.trace(tracer)),
     }

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::trace::{Tracer, trace_object, trace_roots};
+use super::trace::{Tracer, trace_object, trace_roots, trace_table};
 use crate::heap::{Gc, Header, Page, Storage};
 use crate::{Table, Vm};
 
@@ -22,16 +22,10 @@ impl Verifier<'_> {
     }
 
     fn table(&mut self, table: &Table) {
-        self.object(table.shape.get().get());
-        self.optional(table.metatable.get());
-        self.slots(table.fields());
-        self.slots(table.values());
-        [table.array_storage(), table.keyed_storage()].into_iter().flatten().for_each(|storage| self.storage(storage));
+        trace_table(table, self);
         let unused = table.slots().get(table.array_length()..).unwrap_or_default();
         assert!(unused.iter().all(|slot| slot.get().is_nil()), "an array holds a value past its length");
         for entry in table.dictionary().into_iter().flat_map(|dictionary| dictionary.entries()) {
-            self.value(entry.key());
-            self.value(entry.value.get());
             let index = entry.key().as_number().and_then(crate::table::array_index);
             let is_covered = index.is_some_and(|index| index <= table.array_capacity());
             assert!(!is_covered || entry.value.get().is_nil(), "a dictionary holds a key that belongs in the array");
@@ -65,7 +59,7 @@ impl Vm {
         while let Some(object) = verifier.pending.pop() {
             match object.downcast::<Table>() {
                 Some(table) => verifier.table(table),
-                None => drop(trace_object(self, &object, &mut verifier)),
+                None => drop(trace_object(&object, &mut verifier)),
             }
         }
     }

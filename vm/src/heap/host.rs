@@ -48,6 +48,8 @@ unsafe impl Allocator for GlobalAllocator {
 pub(crate) struct Host {
     pub allocator: Box<dyn Allocator>,
     pub bytes: Cell<usize>,
+    /// Whether it or the memory limit has turned a request down, and no collection has been tried for that.
+    pub has_refused: Cell<bool>,
 }
 
 impl Host {
@@ -60,6 +62,8 @@ impl Host {
         let block = NonNull::new(unsafe { self.allocator.reallocate(block, old, new) });
         if block.is_some() || new == 0 {
             self.bytes.set(self.bytes.get() - old + new);
+        } else {
+            self.has_refused.set(true);
         }
         block
     }

@@ -4,7 +4,9 @@
 //! (*storage*) are allocated the same two ways but have no header: their owner marks or frees them.
 
 mod arena;
+mod category;
 mod host;
+mod limit;
 mod object;
 mod page;
 
@@ -14,11 +16,13 @@ use std::rc::Rc;
 
 pub use host::{Allocator, GlobalAllocator};
 pub(crate) use host::{Host, HostCollections};
+pub(crate) use limit::Request;
 pub(crate) use object::{Gc, Header, Kind, Object, SCANNED};
 pub(crate) use page::{MAX_CELL, PAGE_SIZE, Page, SizeClass};
 
 use crate::{Error, Result, Vm};
 use arena::Arenas;
+use limit::Limit;
 use page::CELL_SIZES;
 
 /// A power of two, so that a class is a valid index once it is masked.
@@ -36,22 +40,40 @@ struct Run {
 pub(crate) struct Large {
     pub object: Gc<Header>,
     pub size: usize,
+    pub category: u8,
+}
+
+/// The pages that one category allocates from, by class.
+#[derive(Default)]
+pub(crate) struct Pools {
+    current: [Option<Gc<Page>>; CLASSES],
+    /// Swept pages with room.
+    pub partial: [Vec<Gc<Page>>; CLASSES],
 }
 
 /// Where every page and large object is. Each is in exactly one list, apart from `current`.
 #[derive(Default)]
 pub(crate) struct Lists {
     pub arenas: Arenas,
-    current: [Option<Gc<Page>>; CLASSES],
+    pub pools: Vec<Pools>,
     /// Pages allocated from since the last collection.
     pub young: Vec<Gc<Page>>,
-    /// Swept pages with room, by class.
-    pub partial: [Vec<Gc<Page>>; CLASSES],
+
     pub full: Vec<Gc<Page>>,
     pub unswept: Vec<Gc<Page>>,
     pub young_large: Vec<Large>,
     pub old_large: Vec<Large>,
     pub unswept_large: Vec<Large>,
+}
+
+impl Lists {
+    #[inline]
+    pub fn pools(&mut self, category: u8) -> &mut Pools {
+        if usize::from(category) >= self.pools.len() {
+            self.pools.resize_with(usize::from(category) + 1, Pools::default);
+        }
+        &mut self.pools[usize::from(category)]
+    }
 }
 
 pub(crate) struct Heap {
@@ -64,6 +86,13 @@ pub(crate) struct Heap {
     pub page_bytes: Cell<usize>,
     pub host: Rc<Host>,
     pub lists: RefCell<Lists>,
+    pub limit: Limit,
+    /// The bytes allocated since the heap was made.
+    allocated: Cell<u64>,
+    /// The category that the runs are in.
+    pub category: Cell<u8>,
+    /// The part of the page bytes and the large blocks that is in each category.
+    totals: Box<[Cell<usize>; 256]>,
 }
 
 impl Heap {
@@ -73,8 +102,12 @@ impl Heap {
             live_set: Cell::new(false),
             budget: Cell::new(0),
             page_bytes: Cell::new(0),
-            host: Rc::new(Host { allocator, bytes: Cell::new(0) }),
+            host: Rc::new(Host { allocator, bytes: Cell::new(0), has_refused: Cell::new(false) }),
             lists: RefCell::default(),
+            limit: Limit::default(),
+            allocated: Cell::new(0),
+            category: Cell::new(0),
+            totals: Box::new([const { Cell::new(0) }; 256]),
         }
     }
 
@@ -99,13 +132,21 @@ impl Heap {
     /// Abandons the current runs, before their pages are swept.
     pub fn retire_runs(&self) {
         self.runs.iter().for_each(|run| run.end.set(run.next.get()));
-        self.lists.borrow_mut().current = [None; CLASSES];
+        self.lists.borrow_mut().pools.iter_mut().for_each(|pools| pools.current = [None; CLASSES]);
     }
 
     /// The bytes in use, garbage included.
     pub fn bytes(&self) -> usize {
-        let unused: usize = self.runs.iter().map(|run| run.end.get() - run.next.get()).sum();
-        self.page_bytes.get() - unused + self.host.bytes.get()
+        self.page_bytes.get() - self.unused_run_bytes() + self.host.bytes.get()
+    }
+
+    fn unused_run_bytes(&self) -> usize {
+        self.runs.iter().map(|run| run.end.get() - run.next.get()).sum()
+    }
+
+    #[inline(always)]
+    pub fn total(&self, category: u8) -> &Cell<usize> {
+        &self.totals[usize::from(category)]
     }
 }
 
@@ -115,11 +156,21 @@ impl Vm {
         self.heap.bytes()
     }
 
+    /// The bytes that have ever been allocated.
+    pub fn memory_allocated(&self) -> u64 {
+        self.heap.allocated.get()
+    }
+
     #[inline]
     fn spend(&self, bytes: usize) {
+        self.heap.allocated.update(|total| total + bytes as u64);
         self.heap.budget.update(|budget| budget.saturating_sub_unsigned(bytes));
         if self.heap.budget.get() < 0 {
             self.request_safepoint();
+        }
+        if self.switches().allocated.get() != 0 {
+            crate::cold();
+            self.hooks().inspect(|hooks| hooks.allocated(self, bytes));
         }
     }
 
@@ -150,25 +201,31 @@ impl Vm {
         if run.next != run.end {
             return Ok(());
         }
+        self.admit(class.size.into(), Request::Small)?;
+        let category = heap.category.get();
         loop {
-            let free = lists.current[index].and_then(|page| Some((page, page.next_free_run(heap.live_set.get())?)));
+            let free = lists.pools(category).current[index]
+                .and_then(|page| Some((page, page.next_free_run(heap.live_set.get())?)));
             if let Some((page, cells)) = free {
                 page.used.update(|used| used + cells.len());
                 heap.page_bytes.update(|total| total + cells.len());
-                self.spend(cells.len());
+                heap.total(category).update(|total| total + cells.len());
                 run.next.set(cells.start);
                 run.end.set(cells.end);
+                self.spend(cells.len());
                 return Ok(());
             }
-            let page = match lists.partial[index].pop() {
+            let page = match lists.pools(category).partial[index].pop() {
                 Some(page) => page,
                 None => {
-                    let address = lists.arenas.take(&*heap.host.allocator).ok_or(Error::MEMORY)?;
+                    let address = lists.arenas.take(&*heap.host.allocator);
+                    heap.host.has_refused.set(address.is_none());
+                    let address = address.ok_or(Error::MEMORY)?;
                     // SAFETY: the arenas hand out aligned, unused pages, and keep them until they are given back.
-                    Gc::from(unsafe { Page::create(address, class) })
+                    Gc::from(unsafe { Page::create(address, class, category) })
                 }
             };
-            lists.current[index] = Some(page);
+            lists.pools(category).current[index] = Some(page);
             lists.young.push(page);
         }
     }
@@ -180,7 +237,7 @@ impl Vm {
         let class = SizeClass::of(size);
         let memory = match class {
             Some(class) => self.allocate_cell(class)?,
-            None => self.allocate_large(size)?,
+            None => self.allocate_large(size, self.heap.category.get(), Request::Large)?,
         };
         // SAFETY: the memory is fresh, large enough and aligned to at least 8 bytes, which is all that objects need.
         let object = unsafe {
@@ -189,14 +246,20 @@ impl Vm {
         };
         if class.is_none() {
             object.header().set_state(Header::LARGE, true);
-            self.heap.lists.borrow_mut().young_large.push(Large { object: object.header().into(), size });
+            self.heap.lists.borrow_mut().young_large.push(Large {
+                object: object.header().into(),
+                size,
+                category: self.heap.category.get(),
+            });
         }
         Ok(object)
     }
 
     #[cold]
-    fn allocate_large(&self, size: usize) -> Result<NonNull<u8>> {
+    fn allocate_large(&self, size: usize, category: u8, request: Request) -> Result<NonNull<u8>> {
+        self.admit(size, request)?;
         let block = self.heap.host.allocate(size).ok_or(Error::MEMORY)?;
+        self.heap.total(category).update(|total| total + size);
         self.spend(size);
         Ok(block)
     }
@@ -215,7 +278,10 @@ impl Vm {
     pub(crate) fn allocate_storage(&self, owner: &Header, size: usize) -> Result<Storage> {
         let Some(class) = SizeClass::of(size) else {
             self.require_finalization(owner);
-            return Ok(Storage { start: self.allocate_large(size)?.as_ptr(), size });
+            return Ok(Storage {
+                start: self.allocate_large(size, owner.category(), storage_request(owner))?.as_ptr(),
+                size,
+            });
         };
         let storage = Storage { start: self.allocate_cell(class)?.as_ptr(), size };
         if self.gc.is_marked(owner) {
@@ -236,8 +302,12 @@ impl Vm {
         keep: usize,
     ) -> Result<Storage> {
         if old.is_large() && size > MAX_CELL {
+            if size > old.size {
+                self.admit(size - old.size, storage_request(owner))?;
+            }
             // SAFETY: large storage is a block of the host's.
             let block = unsafe { self.heap.host.resize(old.start, old.size, size) }.ok_or(Error::MEMORY)?;
+            self.heap.total(owner.category()).update(|total| total - old.size + size);
             self.spend(size.saturating_sub(old.size));
             return Ok(Storage { start: block.as_ptr(), size });
         }
@@ -245,7 +315,7 @@ impl Vm {
         // SAFETY: the two are distinct and both hold `keep` bytes.
         unsafe {
             new.start.copy_from_nonoverlapping(old.start, keep);
-            self.free_storage(old);
+            self.free_storage(owner, old);
         }
         Ok(new)
     }
@@ -253,13 +323,18 @@ impl Vm {
     /// Frees large storage. A cell is left for the collector.
     ///
     /// # Safety
-    /// Nothing uses `storage` again.
-    pub(crate) unsafe fn free_storage(&self, storage: Storage) {
+    /// `storage` is `owner`'s, and nothing uses it again.
+    pub(crate) unsafe fn free_storage(&self, owner: &Header, storage: Storage) {
         if storage.is_large() {
+            self.heap.total(owner.category()).update(|total| total - storage.size);
             // SAFETY: large storage is a block of the host's.
             unsafe { self.heap.host.resize(storage.start, storage.size, 0) };
         }
     }
+}
+
+fn storage_request(owner: &Header) -> Request {
+    if owner.kind() == Kind::Thread { Request::Stack } else { Request::Large }
 }
 
 /// A growable part of an object, as `allocate_storage` returned it.

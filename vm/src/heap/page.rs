@@ -66,6 +66,7 @@ pub(crate) struct Page {
     /// The objects that need work when they die.
     finalizable: Bits,
     pub class: SizeClass,
+    pub category: u8,
     /// The bytes that its cells take together.
     pub capacity: u32,
     /// The bytes that survived the last sweep or have been handed out since.
@@ -77,15 +78,37 @@ pub(crate) struct Page {
 impl Page {
     /// # Safety
     /// `address` is that of `PAGE_SIZE` unused bytes, aligned to their size, that outlive `'a`.
-    pub unsafe fn create<'a>(address: usize, class: SizeClass) -> &'a Page {
+    pub unsafe fn create<'a>(address: usize, class: SizeClass, category: u8) -> &'a Page {
         let page = ptr::with_exposed_provenance_mut::<Page>(address);
         let (marks, finalizable) = Default::default();
         let capacity = (PAGE_SIZE - FIRST_CELL) as u32 / u32::from(class.size) * u32::from(class.size);
         // SAFETY: the caller gives us the memory.
         unsafe {
-            page.write(Page { marks, finalizable, class, capacity, used: Cell::new(0), cursor: Cell::new(FIRST_CELL) });
+            page.write(Page {
+                marks,
+                finalizable,
+                class,
+                category,
+                capacity,
+                used: Cell::new(0),
+                cursor: Cell::new(FIRST_CELL),
+            });
             &*page
         }
+    }
+
+    /// # Safety
+    /// `cell` is in a page.
+    #[inline(always)]
+    pub unsafe fn containing<'a>(cell: usize) -> &'a Page {
+        // SAFETY: the caller's promise is the same.
+        unsafe { Page::locate(cell) }.0
+    }
+
+    /// Undoes the handing out of `cells`, which are the end of the latest run.
+    pub fn take_back(&self, cells: Range<usize>) {
+        self.used.update(|used| used - cells.len());
+        self.cursor.set(cells.start - self.address());
     }
 
     /// The page of a cell, with the word and bit that stand for the cell.

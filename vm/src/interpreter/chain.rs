@@ -51,6 +51,19 @@ pub(super) enum Link {
     Other,
 }
 
+impl Link {
+    /// The handler that does only this instruction, if it can be the first of a chain.
+    pub fn alone(self) -> Option<Handler> {
+        Some(match self {
+            Link::Load => Load::<Dispatch>::go,
+            Link::Move => Move::<Dispatch>::go,
+            Link::GetUpvalue => GetUpvalue::<Dispatch>::go,
+            Link::Method => Method::<Dispatch>::go,
+            _ => return None,
+        })
+    }
+}
+
 /// The most copies that one handler does.
 const MAX_COPIES: usize = 3;
 

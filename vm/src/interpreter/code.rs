@@ -1,10 +1,11 @@
 //! A function's instructions in memory, and the assembler that lays them out.
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, RefCell, UnsafeCell};
 use std::mem::MaybeUninit;
 
 use super::chain::{self, Link};
 use super::fields::CachedShape;
+use super::traps::Traps;
 use super::{Handler, Ip, Prologue, WORD};
 use crate::gc::Tracer;
 use crate::heap::Gc;
@@ -23,11 +24,47 @@ pub(crate) struct Code {
     /// The words that are `CachedShape`s.
     shapes: Box<[u32]>,
     children: Box<[Gc<Prototype>]>,
+    /// The word at which the cold section starts.
+    hot_words: u32,
+    /// The word at which each chain starts, and its first link.
+    chains: Box<[(u32, Link)]>,
+    pub(super) traps: RefCell<Option<Box<Traps>>>,
 }
 
 impl Code {
-    fn at(&self, word: usize) -> Ip {
+    pub(super) fn at(&self, word: usize) -> Ip {
         Ip(self.words.as_ptr().wrapping_add(word).cast())
+    }
+
+    pub(super) fn word(&self, ip: Ip) -> u32 {
+        (ip.0.addr().wrapping_sub(self.at(0).0.addr()) / WORD) as u32
+    }
+
+    fn hot_origins(&self) -> &[(u32, u32)] {
+        &self.origins[..self.origins.partition_point(|&(start, _)| start < self.hot_words)]
+    }
+
+    /// The word at which each bytecode instruction starts, and its position, unless it was merged into an earlier one.
+    pub(super) fn starts(&self) -> impl Iterator<Item = (u32, usize)> {
+        self.hot_origins().iter().map(|&(start, origin)| (start, origin as usize))
+    }
+
+    /// The word that `starts` has for `position`.
+    pub(super) fn start_of(&self, position: usize) -> Option<u32> {
+        let origins = self.hot_origins();
+        origins.binary_search_by_key(&position, |&(_, origin)| origin as usize).ok().map(|index| origins[index].0)
+    }
+
+    /// Gives every instruction a handler that does no other.
+    pub(super) fn unchain(&self) {
+        for &(start, link) in &self.chains {
+            link.alone().inspect(|&handler| self.at(start as usize).handler().set(handler));
+        }
+    }
+
+    /// The prototypes of the functions inside it.
+    pub fn children(&self) -> &[Gc<Prototype>] {
+        &self.children
     }
 
     pub fn entry(&self) -> Ip {
@@ -36,8 +73,8 @@ impl Code {
 
     /// The bytecode instruction for the one that ends at `ip`.
     pub fn origin(&self, ip: Ip) -> usize {
-        let end = ip.0.addr().wrapping_sub(self.at(0).0.addr()) / WORD;
-        let later = self.origins.partition_point(|&(start, _)| (start as usize) < end);
+        let end = self.word(ip);
+        let later = self.origins.partition_point(|&(start, _)| start < end);
         self.origins.get(later.saturating_sub(1)).map_or(0, |&(_, origin)| origin as usize)
     }
 
@@ -46,6 +83,7 @@ impl Code {
             + size_of_val(&*self.origins)
             + size_of_val(&*self.shapes)
             + size_of_val(&*self.children)
+            + size_of_val(&*self.chains)
     }
 
     /// Its constants are strings, which the unit keeps alive.
@@ -169,17 +207,27 @@ impl Assembler {
         hot.starts.extend(cold.starts.iter().map(|start| start + shift));
         hot.links.extend(cold.links);
         let shapes = self.shapes.into_iter().map(locate).collect();
-        let code =
-            Code { words: hot.words.into(), origins: hot.origins.into(), shapes, children: self.children.into() };
+        let mut code = Code {
+            hot_words: shift,
+            chains: Box::default(),
+            traps: RefCell::default(),
+            words: hot.words.into(),
+            origins: hot.origins.into(),
+            shapes,
+            children: self.children.into(),
+        };
         for (position, label) in self.jumps {
             let distance = (locate(self.labels[label.0]) as i32 - locate(position) as i32) * WORD as i32;
             code.at(locate(position) as usize).read::<Cell<i32>>().0.set(distance);
         }
+        let mut chains = Vec::new();
         for (index, &start) in hot.starts.iter().enumerate() {
             if let Some(handler) = chain::handler(&hot.links[index..]) {
                 code.at(start as usize).handler().set(handler);
+                chains.push((start, hot.links[index]));
             }
         }
+        code.chains = chains.into();
         Ok(code)
     }
 }

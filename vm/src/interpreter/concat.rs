@@ -3,12 +3,9 @@
 use super::arithmetic::Binary;
 use super::machine::{Action, call_metamethod};
 use super::{Control, Ip, current, slow, store};
+use crate::operations::is_text;
 use crate::thread::{Place, Register, Want, Wanted};
-use crate::{Metamethod, Result, Value, Vm};
-
-fn is_text(value: Value<'_>) -> bool {
-    value.as_string().is_some() || value.as_number().is_some()
-}
+use crate::{Metamethod, Result, Vm};
 
 pub(super) fn concat(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     slow(ip, regs, vm, |op: &Binary<()>, regs, vm| concatenate(vm, regs, op.right))
@@ -21,7 +18,7 @@ pub(super) fn concatenate(vm: &Vm, regs: Place, last: Register) -> Result<Action
     let mut parts = regs.at(op.left).slots(last.index() + 1 - op.left.index());
     let start = parts.iter().rposition(|part| !is_text(part.get())).map_or(0, |other| other + 1);
     if parts.len() - start > 1 {
-        parts[start].set(vm.join(&parts[start..])?.into());
+        parts[start].set(vm.retrying(|| vm.join(&parts[start..]))?.into());
         parts = &parts[..=start];
     }
     match parts {
@@ -53,5 +50,5 @@ pub(super) fn interpolate_from(vm: &Vm, regs: Place, first: Register) -> Result<
         }
     }
     let parts = regs.at(op.left).slots(op.right.index() + 1 - op.left.index());
-    Ok(store(regs, vm, op.target, vm.join(parts)?.into()))
+    Ok(store(regs, vm, op.target, vm.retrying(|| vm.join(parts))?.into()))
 }

@@ -112,7 +112,7 @@ pub(super) fn new_large_table(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     slow(ip, regs, vm, |op: &NewLargeTable, regs, vm| {
         let prototype = closure(vm).prototype.get();
         let fields = op.template.map_or(&[][..], |index| &prototype.bytecode().templates[index as usize].fields);
-        let table = vm.table_with_capacity(op.elements as usize, fields.len())?;
+        let table = vm.retrying(|| vm.table_with_capacity(op.elements as usize, fields.len()))?;
         for &(name, value) in fields {
             table.add(vm, prototype.unit.string(name).into(), prototype.unit.constant(value), true)?;
         }

@@ -1,32 +1,65 @@
 //! Switching threads. The resumer's native frame stays on its own stack, and returns when the thread comes back.
 
-use super::Control;
 use super::machine::Action;
-use crate::thread::{Place, Resumer, Want, Wanted};
-use crate::{MAX_RESULTS, Result, Thread, ThreadStatus, Value, Vm, error, operation_error};
+use super::pause;
+use crate::thread::{Place, Resumer};
+use crate::{MAX_RESULTS, Pause, Result, Thread, ThreadEvent, ThreadStatus, Value, Vm, error};
 
 /// Resumes `thread` with the values from `first` to the top.
 #[inline(always)]
 pub(super) fn resume(vm: &Vm, thread: &Thread, first: Place, resumer: Resumer) -> Result<Action> {
     let count = vm.stack.top.replace(first).since(first);
-    if thread.status() != ThreadStatus::Suspended || vm.is_fully_nested() {
+    // The stored status is enough unless a host has given the thread its function.
+    let is_suspended = thread.status.get() == ThreadStatus::Suspended || thread.status() == ThreadStatus::Suspended;
+    if !is_suspended || vm.is_fully_nested() {
         return refuse(vm, thread, resumer);
     }
     if count > MAX_RESULTS {
         return Err(error!("too many arguments to resume"));
     }
-    let target = thread.reserve(vm, thread.stack(vm).top.get(), count)?;
+    vm.announce(thread, ThreadEvent::Resuming)?;
+    let target = thread.reserve(vm, thread.stack().top.get(), count)?;
     target.fill_from(first, count, 0);
+    enter(vm, thread, resumer);
+    vm.stack.top.set(target.add(count));
+    go_on(vm, target, count)
+}
+
+/// Resumes `thread` with the top `count` of its own values, or raises the one on top in it.
+#[inline(always)]
+pub(super) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: bool) -> Result<Result<Action>> {
+    if thread.status.get() == ThreadStatus::Running && !vm.is_executing() {
+        vm.stand_in_for_main_thread()?;
+    }
+    if !matches!(thread.status.get(), ThreadStatus::Suspended | ThreadStatus::Broken | ThreadStatus::Finished) {
+        return Err(vm.throw(vm.string("cannot resume non-suspended coroutine")?.into()));
+    }
+    if vm.is_fully_nested() {
+        return Err(vm.throw(vm.string("C stack overflow")?.into()));
+    }
+    enter(vm, thread, Resumer::InPlace);
+    let count = count.min(vm.stack.top.get().since(vm.frame().base.get()));
+    let first = vm.stack.top.get().sub(count);
+    Ok(if is_error {
+        Err(vm.throw(if count == 0 { Value::NIL } else { first.get() }))
+    } else {
+        go_on(vm, first, count)
+    })
+}
+
+#[inline(always)]
+fn enter(vm: &Vm, thread: &Thread, resumer: Resumer) {
     thread.parent.set(Some(vm.thread.get()));
     thread.resumer.set(resumer);
     vm.nested.update(|nested| nested + 1);
     thread.nested_base.set(vm.nested.get() as u16);
     vm.switch_to(thread, ThreadStatus::Normal);
-    vm.stack.top.set(target.add(count));
-    Ok(match vm.frame().function.get() {
-        Some(_) => Action::Return(target, count),
-        None => Action::Call(vm.frame().base.get(), Wanted::new(Want::Coroutine, 0)),
-    })
+}
+
+/// Goes on with a thread that has just been resumed with `count` values from `first`.
+#[inline(always)]
+fn go_on(vm: &Vm, first: Place, count: usize) -> Result<Action> {
+    if vm.frame().function.get().is_some() { Ok(Action::Return(first, count)) } else { pause::go_on(vm, first, count) }
 }
 
 #[cold]
@@ -41,9 +74,7 @@ fn refuse(vm: &Vm, thread: &Thread, resumer: Resumer) -> Result<Action> {
 /// Yields `count` values from `first`.
 #[inline(always)]
 pub(super) fn suspend(vm: &Vm, first: Place, count: usize) -> Result<Action> {
-    if !vm.is_yieldable() {
-        return Err(operation_error!("attempt to yield across metamethod/C-call boundary"));
-    }
+    vm.check_pause(Pause::Yield)?;
     pass_back(vm, ThreadStatus::Suspended, first, count)
 }
 
@@ -54,15 +85,25 @@ pub(super) fn complete(vm: &Vm, first: Place, count: usize) -> Result<Action> {
 
 /// Ends the running thread with the VM's error.
 pub(super) fn fail(vm: &Vm) -> Result<Action> {
-    let error = vm.error_value.get();
+    let (thread, error) = (vm.thread(), vm.error_value.get());
+    // A host may look at the stack, and must not be shown a script function's registers.
+    let is_shown = thread.resumer.get() == Resumer::InPlace;
+    if (if is_shown { vm.show_error() } else { vm.push_spare_frame(Value::NIL).map(drop) }).is_err() {
+        let last = vm.stack.first_free().min(vm.stack.limit.get().sub(1));
+        last.set(error);
+        vm.stack.top.set(last.add(1));
+    }
     vm.error_value.set(Value::NIL);
-    vm.thread().error.set(error);
-    report(vm, leave(vm, ThreadStatus::Failed(vm.error_status.get())), error)
+    thread.error.set(error);
+    match leave(vm, ThreadStatus::Failed(vm.error_status.get())) {
+        Resumer::InPlace => Ok(Action::RETURNED),
+        resumer => vm.announce(thread, ThreadEvent::Returned).and_then(|()| report(vm, resumer, error)),
+    }
 }
 
 /// Switches to the running thread's parent.
 #[inline(always)]
-fn leave(vm: &Vm, status: ThreadStatus) -> Resumer {
+pub(super) fn leave(vm: &Vm, status: ThreadStatus) -> Resumer {
     let thread = vm.thread();
     let parent = thread.parent.take().expect("the main thread runs only under native code, which catches its errors");
     vm.nested.set(u32::from(thread.nested_base.get()) - 1);
@@ -71,9 +112,21 @@ fn leave(vm: &Vm, status: ThreadStatus) -> Resumer {
 }
 
 #[inline(always)]
-fn pass_back(vm: &Vm, status: ThreadStatus, first: Place, count: usize) -> Result<Action> {
-    vm.stack.top.set(first);
+pub(super) fn pass_back(vm: &Vm, status: ThreadStatus, first: Place, count: usize) -> Result<Action> {
+    let thread = vm.thread();
+    let is_in_place = thread.resumer.get() == Resumer::InPlace;
+    vm.stack.top.set(if is_in_place { first.add(count) } else { first });
     let resumer = leave(vm, status);
+    if is_in_place {
+        return Ok(Action::RETURNED);
+    }
+    let action = deliver(vm, resumer, first, count)?;
+    vm.announce(thread, ThreadEvent::Returned).map(|()| action)
+}
+
+/// Gives the resumer, which is running again, `count` values from `first` in another thread.
+#[inline(always)]
+pub(super) fn deliver(vm: &Vm, resumer: Resumer, first: Place, count: usize) -> Result<Action> {
     if count >= MAX_RESULTS {
         return Err(error!("too many results to resume"));
     }
@@ -83,7 +136,7 @@ fn pass_back(vm: &Vm, status: ThreadStatus, first: Place, count: usize) -> Resul
 }
 
 /// Passes an error to the resumer, which is running again.
-fn report(vm: &Vm, resumer: Resumer, error: Value<'_>) -> Result<Action> {
+pub(super) fn report(vm: &Vm, resumer: Resumer, error: Value<'_>) -> Result<Action> {
     if resumer == Resumer::Wrap {
         let text = vm.coerce_string(error)?.map(|text| vm.with_position(1, text.bytes())).transpose()?;
         return Err(vm.throw(text.map_or(error, Value::from)));
@@ -101,6 +154,6 @@ fn answer(vm: &Vm, resumer: Resumer, succeeded: bool, target: Place, count: usiz
     match resumer {
         Resumer::Resume => Action::Return(target, count + 1),
         Resumer::Wrap => Action::Return(target.add(1), count),
-        Resumer::Host => Action::Done(Control::Returned),
+        Resumer::Host | Resumer::InPlace => Action::RETURNED,
     }
 }

@@ -9,6 +9,8 @@ use std::ptr;
 use super::chain::Then;
 use super::machine::{Action, call_metamethod, conclude};
 use super::operands::Inline;
+use super::traps::specialise;
+use super::userdata;
 use super::{Control, Handler, Ip, current, dispatch, produce, slow};
 use crate::heap::{Gc, SCANNED};
 use crate::operations::Outcome;
@@ -134,22 +136,25 @@ fn component(name: &Str) -> Option<usize> {
 }
 
 fn relink_get(field: &Field, regs: Place, vm: &Vm) -> Result<Action> {
-    let (object, handler) = (regs.at(field.object).get(), current::<Field>(vm).handler());
+    let (object, ip) = (regs.at(field.object).get(), current::<Field>(vm));
     let shape = object.as_table().map(|table| table.shape.get()).filter(|_| field.name.is_short());
     match (field.may_fill(), shape.and_then(|shape| Some((shape, shape.find(&field.name)?)))) {
         (true, Some((shape, position))) => field.fill(vm, shape, position),
-        (false, _) if field.name.is_short() => handler.set(get_any_field),
+        (false, _) if field.name.is_short() => specialise(vm, ip, get_any_field),
         _ => {}
     }
     get_in_full(field, regs, vm)
 }
 
-fn get_in_full(field: &Field, regs: Place, vm: &Vm) -> Result<Action> {
+pub(super) fn get_in_full(field: &Field, regs: Place, vm: &Vm) -> Result<Action> {
     let object = regs.at(field.object).get();
+    if let Some(action) = object.as_userdata().and_then(|object| userdata::link_field(field, object, regs, vm)) {
+        return Ok(action);
+    }
     if let (Some(vector), Some(index)) = (object.as_vector(), component(&field.name)) {
         field.shape.set(None);
         field.offset.set(index as u16);
-        current::<Field>(vm).handler().set([get_component::<0>, get_component::<1>, get_component::<2>][index]);
+        specialise(vm, current::<Field>(vm), [get_component::<0>, get_component::<1>, get_component::<2>][index]);
         return conclude(vm, regs, field.value, Outcome::Value(f64::from(vector[index]).into()));
     }
     conclude(vm, regs, field.value, get(vm, object, field.name.get())?)
@@ -164,7 +169,7 @@ fn get_component<const INDEX: usize>(ip: Ip, regs: Place, vm: &Vm, accumulator: 
 }
 
 #[inline(never)]
-fn get_any_field(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
+pub(super) fn get_any_field(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (field, next) = ip.read::<Field>();
     match regs.at(field.object).get().as_table().and_then(|table| try_table_get(vm, table, &field.name)) {
         Some(value) => produce(next, regs, vm, field.value, value),
@@ -248,7 +253,7 @@ pub(super) fn set(
     value: Value<'_>,
     is_spelled_out: bool,
 ) -> Result<Action> {
-    match vm.assign(object, key, value, is_spelled_out)? {
+    match vm.retrying(|| vm.assign(object, key, value, is_spelled_out))? {
         Some([handler, object]) => call_metamethod(vm, [handler, object, key, value], Wanted::new(Want::Discard, 0)),
         None => Ok(Action::CONTINUE),
     }
@@ -260,7 +265,7 @@ fn set_in_full<K: Inline>(op: &SetField<K>, regs: Place, vm: &Vm) -> Result<Acti
 }
 
 fn relink_set<K: Inline>(op: &SetField<K>, regs: Place, vm: &Vm) -> Result<Action> {
-    let (field, handler) = (&op.field, current::<SetField<K>>(vm).handler());
+    let (field, ip) = (&op.field, current::<SetField<K>>(vm));
     let table = regs.at(field.object).get().as_table().map(|table| (table, table.shape.get()));
     let action = set_in_full(op, regs, vm)?;
     if !field.name.is_short() {
@@ -273,9 +278,9 @@ fn relink_set<K: Inline>(op: &SetField<K>, regs: Place, vm: &Vm) -> Result<Actio
             field.fill(vm, before, position);
             vm.gc.mark(&after.header);
             op.extended.set(Some(after));
-            handler.set(if before == after { set_field::<K> as Handler } else { add_field::<K> });
+            specialise(vm, ip, if before == after { set_field::<K> as Handler } else { add_field::<K> });
         }
-        (false, _) => handler.set(set_any_field::<K>),
+        (false, _) => specialise(vm, ip, set_any_field::<K>),
         _ => {}
     }
     Ok(action)
@@ -314,8 +319,13 @@ fn any_method<T: Then>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Contro
     let method = match object.as_table() {
         Some(_) if op.fills.get() <= MAX_FILLS => None,
         Some(table) => try_table_get(vm, table, &op.name),
-        None => (vm.metatable(object).filter(|metatable| metatable.lacks(Metamethod::Namecall)))
-            .and_then(|metatable| vm.lookups.try_inherited(metatable, &op.name)),
+        None => vm.metatable(object).and_then(|metatable| match metatable.metamethod(vm, Metamethod::Namecall) {
+            Some(handler) => {
+                vm.thread().namecall.set(Some(op.name));
+                Some(handler)
+            }
+            None => vm.lookups.try_inherited(metatable, &op.name),
+        }),
     };
     match method {
         Some(method) if !method.is_nil() => found_method::<T>(op, next, regs, vm, object, method),

@@ -146,7 +146,7 @@ pub(super) fn link(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
             } else {
                 builtin.map_or(0, identity)
             });
-            ip.handler().set(handler.unwrap_or(fall_back));
+            super::traps::specialise(vm, ip, handler.unwrap_or(fall_back));
         }
         vm.frame().ip.set(ip.jump(op.fallback));
         Ok(Action::CONTINUE)

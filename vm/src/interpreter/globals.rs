@@ -59,7 +59,7 @@ fn relink_get(global: &Global, regs: Place, vm: &Vm) -> Result<Action> {
                 return Ok(store(regs, vm, global.value, found.slot.get()));
             }
         }
-        None => current::<Global>(vm).handler().set(get_any_global),
+        None => super::traps::specialise(vm, current::<Global>(vm), get_any_global),
     }
     get_in_full(global, regs, vm)
 }

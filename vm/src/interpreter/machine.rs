@@ -1,12 +1,12 @@
 //! Calls and returns in full. Every kind of call pushes a frame and goes round one loop, so nothing here recurses.
 
-use super::{Control, Ip, WORD, concat, coroutine, fields, loops, store, unwind};
+use super::{Control, Ip, WORD, concat, coroutine, fields, loops, pause, store, unwind};
 use crate::function::{Closure, Native};
 use crate::heap::Gc;
 use crate::native::FlowKind;
 use crate::operations::{NOT_TEXT, Outcome};
 use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
-use crate::{Call, Error, Fault, Flow, Metamethod, Result, Thread, Value, Vm, error};
+use crate::{Call, Error, Fault, Flow, Metamethod, Result, Status, Thread, Value, Vm, error};
 
 /// The next thing to do.
 #[derive(Clone, Copy)]
@@ -19,10 +19,15 @@ pub(super) enum Action {
     /// Resume a thread with the values from a place to the top.
     Resume(Gc<Thread>, Place, Resumer),
     Throw(Error),
+    /// Run the innermost function's continuation, with the status of an error that was caught for it.
+    Continue(Option<Status>),
+    /// Break the running thread, whose last frame is ready for that.
+    Break,
 }
 
 impl Action {
     pub const CONTINUE: Action = Action::Done(Control::Continue);
+    pub const RETURNED: Action = Action::Done(Control::Returned);
 }
 
 #[inline(never)]
@@ -34,6 +39,8 @@ pub(super) fn drive(vm: &Vm, mut action: Action) -> Control {
             Action::Return(first, count) => finish(vm, first, count),
             Action::Resume(thread, first, resumer) => coroutine::resume(vm, &thread, first, resumer),
             Action::Throw(error) => unwind::throw(vm, error),
+            Action::Continue(failure) => pause::continue_function(vm, failure),
+            Action::Break => pause::break_thread(vm),
         };
         action = next.unwrap_or_else(Action::Throw);
     }
@@ -102,9 +109,6 @@ fn call_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Res
 fn call_framed(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<Action> {
     enter_native(vm, native, function, wanted)?;
     let flow = (native.builtin.framed)(Call::new(vm))?;
-    if vm.is_unwinding.get() {
-        return Err(Error::THROWN);
-    }
     follow(vm, flow)
 }
 
@@ -117,6 +121,12 @@ pub(super) fn finish_leaf(
     wanted: Wanted,
     outcome: Result<usize>,
 ) -> Result<Action> {
+    let outcome = match (outcome, native.builtin.leaf) {
+        (Err(error), Some(leaf)) if vm.collect_after_refusal(error) => {
+            leaf(vm, function, vm.stack.top.get().since(function.add(1)))
+        }
+        _ => outcome,
+    };
     match outcome {
         Err(Error(Fault::NeedsStack)) => Ok(Action::Call(vm.reserve(function, vm.stack_needed.get())?, wanted)),
         Err(Error(Fault::NeedsFrame)) => call_framed(vm, native, function, wanted),
@@ -157,18 +167,26 @@ pub(super) fn conclude_with(vm: &Vm, next: Result<Action>) -> Control {
     }
 }
 
+/// Makes the innermost frame catch the errors of a call of the value at `function`.
+#[inline(always)]
+pub(super) fn protect(vm: &Vm, marker: Marker, function: Place) -> Action {
+    vm.frame().marker.set(marker);
+    vm.frame().saved.set(vm.nested.get() - u32::from(vm.thread().nested_base.get()));
+    Action::Call(function, Wanted::new(Want::Protected, 0))
+}
+
 /// Does what a framed function asked for.
 #[inline(always)]
-fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
+pub(super) fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
+    if vm.is_unwinding.get() {
+        return Err(Error::THROWN);
+    }
+    if vm.heap.limit.is_overdrawn.get() {
+        vm.settle_overdraft()?;
+    }
     let (frame, top) = (vm.frame(), vm.stack.top.get());
     let (base, length) = (frame.base.get(), top.since(frame.base.get()));
     let count = length.min(flow.count as usize);
-    let protect = |marker: Marker, function: Place| {
-        frame.marker.set(marker);
-        frame.saved.set(vm.nested.get() - u32::from(vm.thread().nested_base.get()));
-        Ok(Action::Call(function, Wanted::new(Want::Protected, 0)))
-    };
-
     match flow.kind {
         FlowKind::Return => Ok(Action::Return(top.sub(count), count)),
         FlowKind::Yield => coroutine::suspend(vm, top.sub(count), count),
@@ -184,8 +202,9 @@ fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
                 resumer,
             )
         }
-        FlowKind::Catch if length >= 1 => protect(Marker::Catch, base),
-        FlowKind::Handle if length >= 2 => protect(Marker::Handle, base.add(1)),
+        FlowKind::Catch if length >= 1 => Ok(protect(vm, Marker::Catch, base)),
+        FlowKind::Handle if length >= 2 => Ok(protect(vm, Marker::Handle, base.add(1))),
+        FlowKind::Onward => pause::follow(vm, count),
         FlowKind::Catch | FlowKind::Handle => Err(error!("no function to call")),
     }
 }
@@ -199,7 +218,8 @@ pub(super) fn finish(vm: &Vm, first: Place, count: usize) -> Result<Action> {
     vm.stack.top.set(origin.add(count));
     match wanted.want() {
         Want::Nothing | Want::Open | Want::One | Want::Several => Ok(Action::CONTINUE),
-        Want::Entry => Ok(Action::Done(Control::Returned)),
+        Want::Entry => Ok(Action::RETURNED),
+        Want::Continue | Want::ContinueProtected => pause::finish_call(vm, wanted, origin, count),
         Want::Protected => {
             // The slot below is the one that `pcall`, or `xpcall`'s handler, was in.
             origin.sub(1).set(true.into());

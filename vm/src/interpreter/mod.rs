@@ -25,7 +25,10 @@ mod loops;
 mod machine;
 mod moves;
 mod operands;
+mod pause;
+mod traps;
 mod unwind;
+mod userdata;
 mod windows;
 
 use std::cell::Cell;
@@ -37,7 +40,7 @@ pub(crate) use fused::{FusedForm, fused_handler};
 use crate::function::Closure;
 use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
 use crate::value::Slot;
-use crate::{Error, Result, Thread, Value, Vm};
+use crate::{Error, Result, Stop, Thread, Value, Vm};
 use machine::{Action, drive};
 
 /// The size of a handler's address, and the alignment of everything in code.
@@ -172,11 +175,17 @@ fn upvalue<'a>(vm: &Vm, offset: Register) -> &'a Slot {
     unsafe { &*closure(vm).upvalues().as_ptr().byte_add(offset.0.into()) }
 }
 
-/// Does what is due at a safepoint.
-pub(crate) fn service(vm: &Vm) -> Result<()> {
-    vm.poll.acknowledge();
-    vm.collect_if_due();
-    vm.check_interrupt()
+/// Does what is due at a safepoint. Returns what to do instead of going on, if the host has paused the thread.
+fn service(vm: &Vm, accumulator: f64) -> Result<Option<Action>> {
+    vm.collect_at_safepoint()?;
+    if vm.stepped_threads.get() > 0 && vm.thread().is_stepped() {
+        closure(vm).prototype.code().inspect(|code| code.set_stepping(true));
+    }
+    if !vm.poll.is_interrupted() || vm.thread().skips_interrupt.take() {
+        return Ok(None);
+    }
+    vm.poll.checks.set(0);
+    pause::stop(vm, Stop::Interrupt, accumulator.into(), pause::Sequel::Instruction).map(Result::err)
 }
 
 /// Returns to the outer loop, which also unwinds whatever native stack the handlers have used.
@@ -185,8 +194,8 @@ pub(crate) fn service(vm: &Vm) -> Result<()> {
 fn safepoint(ip: Ip, _: Place, vm: &Vm, accumulator: f64) -> Control {
     // An error here belongs to the instruction that is about to run.
     vm.frame().ip.set(ip.offset(WORD as isize));
-    if let Err(error) = service(vm) {
-        return drive(vm, Action::Throw(error));
+    if let Some(next) = service(vm, accumulator).transpose() {
+        return machine::conclude_with(vm, next);
     }
     vm.frame().ip.set(ip);
     vm.accumulator.set(accumulator);
@@ -225,21 +234,27 @@ fn resume(vm: &Vm, control: Control) -> Control {
     }
 }
 
-/// Runs `action`, and scripts, until control comes back to the native code that called this.
+/// Runs scripts, after `start`, until they return or fail.
 #[inline(always)]
-fn run(vm: &Vm, action: Action) -> Result<()> {
-    vm.frame().marker.set(Marker::Native);
+fn run_loop(vm: &Vm, start: impl FnOnce() -> Control) -> Control {
     let floor = vm.poll.enter();
-    let first = match action {
-        Action::Call(function, wanted) => machine::call_directly(vm, function, wanted),
-        _ => drive(vm, action),
-    };
-    let mut control = resume(vm, first);
+    let mut control = resume(vm, start());
     while control == Control::Continue {
         let ip = vm.frame().ip.get();
         control = ip.handler().get()(ip, vm.frame().base.get(), vm, vm.accumulator.get());
     }
     vm.poll.set_floor(floor);
+    control
+}
+
+/// Runs `action`, and scripts, until control comes back to the native code that called this.
+#[inline(always)]
+fn run(vm: &Vm, action: Action) -> Result<()> {
+    vm.frame().marker.set(Marker::Native);
+    let control = run_loop(vm, || match action {
+        Action::Call(function, wanted) => machine::call_directly(vm, function, wanted),
+        _ => drive(vm, action),
+    });
     if control == Control::Failed {
         return Err(Error::THROWN);
     }
@@ -258,4 +273,14 @@ pub(crate) fn call_from_native(vm: &Vm, function: Place) -> Result<()> {
 /// Resumes `thread` with the values from `first` up, and leaves what `coroutine.resume` would return in their place.
 pub(crate) fn resume_from_native(vm: &Vm, thread: &Thread, first: Place, resumer: Resumer) -> Result<()> {
     run(vm, Action::Resume(thread.into(), first, resumer))
+}
+
+/// Does the work of [`Call::resume_in_place`](crate::Call::resume_in_place). No error of the thread's comes this far.
+pub(crate) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: bool) -> Result<()> {
+    let next = coroutine::resume_in_place(vm, thread, count, is_error)?;
+    run_loop(vm, || match next {
+        Ok(Action::Return(first, count)) => machine::return_directly(vm, first, count),
+        other => machine::conclude_with(vm, other),
+    });
+    Ok(())
 }

@@ -6,12 +6,15 @@
 
 use crate::interpreter::{self, FusedForm, Handler};
 use crate::thread::Place;
-use crate::{Arguments, Call, Error, Flow, Result, Results, Typed, Value, Vm};
+use crate::{Arguments, Call, Error, Flow, HostFinalizer, Result, Results, Status, Typed, Value, Vm};
 
 /// Calls a leaf that is at a place with a number of arguments above it, and leaves its results from that place up.
 type LeafBody = fn(&Vm, Place, usize) -> Result<usize>;
 
 type FramedBody = fn(Call<'_>) -> Result<Flow>;
+
+/// What a framed function goes on with. It gets the status of an error that was caught for it.
+type Continuation = fn(Call<'_>, Option<Status>) -> Result<Flow>;
 
 /// A native function that the interpreter can do the work of without calling it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +35,15 @@ pub struct Builtin {
     pub(crate) framed: FramedBody,
     pub(crate) role: Role,
     name: &'static str,
+    pub(crate) continuation: Option<Continuation>,
+    pub(crate) finalizer: Option<HostFinalizer>,
     pub(crate) fused: Option<fn(FusedForm) -> Option<Handler>>,
 }
 
 impl Builtin {
     /// A function that works on the stack. `name` includes its library, as in `table.sort`, and may be empty.
     pub const fn framed(name: &'static str, framed: FramedBody) -> Builtin {
-        Builtin { leaf: None, framed, role: Role::None, name, fused: None }
+        Builtin { leaf: None, framed, role: Role::None, name, continuation: None, finalizer: None, fused: None }
     }
 
     #[doc(hidden)]
@@ -57,6 +62,16 @@ impl Builtin {
     /// The same leaf function, with `framed` for the calls that it answers with [`Error::NEEDS_FRAME`].
     pub const fn or_framed(self, framed: FramedBody) -> Builtin {
         Builtin { framed, ..self }
+    }
+
+    /// The same function, which goes on with `continuation` after [`Call::pause`] or [`Call::call_then`].
+    pub const fn with_continuation(self, continuation: Continuation) -> Builtin {
+        Builtin { continuation: Some(continuation), ..self }
+    }
+
+    /// The same definition, whose [host functions](Vm::host_function) each go to `finalizer` once, when they are freed.
+    pub const fn with_finalizer(self, finalizer: HostFinalizer) -> Builtin {
+        Builtin { finalizer: Some(finalizer), ..self }
     }
 
     /// The same function, which promises to behave as `role` says.

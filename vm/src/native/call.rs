@@ -3,9 +3,12 @@
 use std::ops::Deref;
 
 use crate::interpreter;
-use crate::operations::{NOT_TEXT, Outcome};
-use crate::thread::{Marker, Place, Resumer};
-use crate::{Argument, Error, Function, MAX_RESULTS, Metamethod, Result, Status, ThreadStatus, Value, Vm, error};
+use crate::operations::{NOT_TEXT, Outcome, is_text};
+use crate::thread::{Place, Resumer};
+use crate::{
+    Argument, Error, Flow, Function, MAX_RESULTS, Metamethod, Result, Status, Thread, ThreadEvent, ThreadStatus, Value,
+    Vm, error,
+};
 
 /// Exclusive access to the VM. Its stack starts with the function's arguments, at index 0.
 ///
@@ -13,46 +16,6 @@ use crate::{Argument, Error, Function, MAX_RESULTS, Metamethod, Result, Status, 
 /// [`protect`](Call::protect): the frames of the failed call stay in place until something catches it.
 pub struct Call<'vm> {
     vm: &'vm Vm,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FlowKind {
-    Return,
-    Yield,
-    Resume,
-    ResumeWrapped,
-    Catch,
-    Handle,
-}
-
-/// What the VM is to do when a framed function returns.
-#[derive(Clone, Copy)]
-pub struct Flow {
-    pub(crate) kind: FlowKind,
-    pub(crate) count: u32,
-}
-
-impl Flow {
-    /// Resume the thread at index 0 with the values above it, and return as `coroutine.resume` does.
-    pub const RESUME: Flow = Flow { kind: FlowKind::Resume, count: 0 };
-    /// Resume the thread in upvalue 0 with the whole stack, and return as a function from `coroutine.wrap` does.
-    pub const RESUME_WRAPPED: Flow = Flow { kind: FlowKind::ResumeWrapped, count: 0 };
-    /// Call the value at index 0 with the values above it, and return as `pcall` does.
-    pub const CATCH: Flow = Flow { kind: FlowKind::Catch, count: 0 };
-    /// Call the value at index 1 with the values above it, and return as `xpcall` does with the handler at index 0.
-    pub const HANDLE: Flow = Flow { kind: FlowKind::Handle, count: 0 };
-
-    /// Return the top `count` values.
-    #[inline]
-    pub const fn results(count: usize) -> Flow {
-        Flow { kind: FlowKind::Return, count: count as u32 }
-    }
-
-    /// Yield the top `count` values, and return whatever the thread is resumed with.
-    #[inline]
-    pub const fn yielding(count: usize) -> Flow {
-        Flow { kind: FlowKind::Yield, count: count as u32 }
-    }
 }
 
 /// How a thread that native code resumed came back.
@@ -208,38 +171,6 @@ impl<'vm> Call<'vm> {
         }
     }
 
-    /// Runs `body`. If it fails, `inspect` sees the error's status and value while the frames that raised it are still
-    /// there to be traced. Then the stack goes back to its length before `body`, at most, and the error is pushed.
-    pub fn protect<T, E>(
-        &mut self,
-        body: impl FnOnce(&mut Call<'_>) -> Result<T>,
-        inspect: impl FnOnce(&Vm, Status, Value<'_>) -> E,
-    ) -> Result<T, E> {
-        let vm = self.vm;
-        let (depth, length, nested) = (vm.thread().frames(vm).len(), self.len(), vm.nested.get());
-        let error = match body(self) {
-            Ok(result) if !vm.is_unwinding.get() => return Ok(result),
-            Ok(_) => Error::THROWN,
-            Err(error) => error,
-        };
-        vm.raise(error);
-        let report = inspect(vm, vm.error_status.get(), vm.error_value.get());
-        let frames = vm.thread().frames(vm);
-        // The call that failed began at the end of this frame's values, or where the next frame says.
-        let end = frames.get(depth).map_or(vm.stack.top.get(), |callee| callee.origin());
-        let frame = &frames[depth - 1];
-        let end = end.min(frame.base.get().add(length));
-        vm.unwind_to(frame, end);
-        frame.marker.set(Marker::None);
-        vm.stack.top.set(end);
-        vm.nested.set(nested);
-        vm.is_unwinding.set(false);
-        // If there is no room even for this, the caller still has the report.
-        let _ = self.push(vm.error_value.get());
-        vm.error_value.set(Value::NIL);
-        Err(report)
-    }
-
     /// Resumes the thread below the top `arguments` values, and replaces those with what it passes back.
     pub fn resume(&mut self, arguments: usize) -> Result<Resumed> {
         let place = self.top_values(arguments.saturating_add(1))?;
@@ -258,6 +189,18 @@ impl<'vm> Call<'vm> {
             ThreadStatus::Failed(status) if was_suspended => Resumed::Failed(status),
             _ => Resumed::Failed(Status::Runtime),
         })
+    }
+
+    /// Resumes `thread` with the top `arguments` of [its own values](Thread::values), and leaves there what it passes
+    /// back, or its error. Its status says which. With `is_error`, the one argument is raised in it instead.
+    ///
+    /// The main thread can be resumed while nothing is running. An error means that `thread` was not resumed at all,
+    /// or that a hook failed.
+    #[inline]
+    pub fn resume_in_place(&mut self, thread: &Thread, arguments: usize, is_error: bool) -> Result<()> {
+        self.announce(thread, ThreadEvent::Resuming)?;
+        interpreter::resume_in_place(self, thread, arguments, is_error)?;
+        self.announce(thread, ThreadEvent::Returned)
     }
 
     /// Pops the operands of an operation.
@@ -282,13 +225,32 @@ impl<'vm> Call<'vm> {
     /// Replaces the top two values, an object and a key, with `object[key]`.
     pub fn index(&mut self) -> Result<()> {
         let [object, key] = self.operands()?;
+        self.push_index(object, key)
+    }
+
+    /// Pushes `object[key]`.
+    #[inline]
+    pub fn push_index(&mut self, object: Value<'vm>, key: Value<'vm>) -> Result<()> {
         self.complete(self.vm.index(object, key)?)
     }
 
     /// Pops an object, a key and a value, and does `object[key] = value`.
     pub fn assign(&mut self) -> Result<()> {
         let [object, key, value] = self.operands()?;
-        if let Some([handler, object]) = self.vm.assign(object, key, value, false)? {
+        self.store(object, key, value, false)
+    }
+
+    /// Does `object[key] = value`. `is_spelled_out` says that the key is a name in a program's text, so that the table
+    /// is probably a record.
+    #[inline]
+    pub fn store(
+        &mut self,
+        object: Value<'vm>,
+        key: Value<'vm>,
+        value: Value<'vm>,
+        is_spelled_out: bool,
+    ) -> Result<()> {
+        if let Some([handler, object]) = self.vm.assign(object, key, value, is_spelled_out)? {
             [handler, object, key, value].into_iter().try_for_each(|value| self.push(value))?;
             self.call_for_one(3)?;
             self.pop();
@@ -308,6 +270,27 @@ impl<'vm> Call<'vm> {
         let [a, b] = self.operands()?;
         self.complete(self.vm.order(false, a, b)?.0)?;
         Ok(self.pop().is_truthy())
+    }
+
+    /// Replaces the top `count` values with what `..` makes of them, or pushes an empty string if that is none.
+    pub fn concatenate(&mut self, mut count: usize) -> Result<()> {
+        if count == 0 {
+            return self.push(self.string("")?);
+        }
+        while count > 1 {
+            let parts = self.top_values(count)?.slots(count);
+            let texts = parts.iter().rev().take_while(|part| is_text(part.get())).count();
+            if texts > 1 {
+                let joined = self.vm.retrying(|| self.vm.join(&parts[count - texts..]))?;
+                self.stack.top.update(|top| top.sub(texts));
+                self.push(joined)?;
+            } else {
+                let [left, right] = self.operands()?;
+                self.complete(Outcome::Call(self.vm.concatenation(left, right)?))?;
+            }
+            count -= texts.max(2) - 1;
+        }
+        Ok(())
     }
 
     /// Replaces the top value with the string that `tostring` makes of it.
@@ -338,9 +321,23 @@ impl<'vm> Call<'vm> {
         self.collect_step(bytes)
     }
 
-    /// Lets the collector do the work that is due. Native code that allocates in a long loop calls this.
+    /// Lets the collector do the work that is due, and checks the interrupt. Native code that allocates in a long loop
+    /// calls this.
     #[inline]
     pub fn safepoint(&mut self) -> Result<()> {
-        if self.poll.is_due() { interpreter::service(self) } else { Ok(()) }
+        if self.poll.is_due() { self.collect_at_safepoint().and_then(|()| self.check_interrupt()) } else { Ok(()) }
+    }
+
+    /// Like `safepoint`, whatever the interrupt says. It fails only if the heap is over its limit.
+    #[inline(always)]
+    pub fn collect_if_asked(&mut self) -> Result<()> {
+        if self.poll.is_requested() { self.collect_at_safepoint() } else { Ok(()) }
+    }
+
+    /// Runs `operation`, and if the memory limit or the allocator refuses it, collects and runs it again. It must have
+    /// no effect when it fails in that way. This is a safepoint.
+    #[inline(always)]
+    pub fn with_retry<T>(&mut self, operation: impl FnMut() -> Result<T>) -> Result<T> {
+        self.vm.retrying(operation)
     }
 }

@@ -2,12 +2,19 @@
 
 mod builtin;
 mod call;
+mod flow;
+mod host;
 mod parameters;
+mod protect;
 mod results;
 
 pub(crate) use builtin::Sink;
 pub use builtin::{Builtin, Leaf, Role, Signature};
-pub(crate) use call::FlowKind;
-pub use call::{Call, Flow, Resumed};
+pub use call::{Call, Resumed};
+pub use flow::Flow;
+pub(crate) use flow::{FlowKind, Onward};
+pub use host::{HostFinalizer, HostFunction, HostPart};
 pub use parameters::{Argument, Arguments, Parameter, This, Typed};
+pub(crate) use protect::Checkpoint;
+pub use protect::Handler;
 pub use results::{MAX_RESULTS, Many, Maybe, Results};

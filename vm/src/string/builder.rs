@@ -1,6 +1,7 @@
 //! A string under construction.
 
 use super::MAX_LENGTH;
+use crate::heap::{MAX_CELL, Request};
 use crate::{Error, Result, Str, Vm, error};
 
 /// The largest scratch buffer that the VM keeps between uses.
@@ -30,11 +31,15 @@ impl Builder {
     }
 
     #[cold]
-    fn grow(&mut self, _vm: &Vm, count: usize) -> Result<()> {
+    fn grow(&mut self, vm: &Vm, count: usize) -> Result<()> {
         match self.bytes.len().checked_add(count) {
             None => Err(error!("buffer too large")),
             Some(length) if length > MAX_LENGTH => Err(Error::MEMORY),
-            Some(_) => self.bytes.try_reserve(count.max(256)).map_err(|_| Error::MEMORY),
+            Some(length) => {
+                // The heap does not hold these bytes, but it is about to hold as many.
+                vm.admit(length, if length <= MAX_CELL { Request::Small } else { Request::Large })?;
+                self.bytes.try_reserve(count.max(256)).map_err(|_| Error::MEMORY)
+            }
         }
     }
 

@@ -18,21 +18,35 @@ const MIN_SHARED: usize = 128;
 #[repr(C)]
 pub(crate) struct Bytes {
     header: Header,
-    used: Cell<u32>,
-    capacity: u32,
+    pub(super) used: Cell<u32>,
+    /// It is lowered to keep the NUL where it is.
+    pub(super) capacity: Cell<u32>,
 }
 
-/// A string whose bytes are a prefix of a buffer.
+impl Bytes {
+    /// A buffer that starts with `head`. The caller writes the rest, and the NUL.
+    pub(super) fn create<'a>(vm: &'a Vm, head: &[u8], capacity: usize) -> Result<&'a Bytes> {
+        assert!(head.len() <= capacity);
+        let (used, room) = (Cell::new(head.len() as u32), Cell::new(capacity as u32));
+        let buffer = vm.allocate(Bytes { header: Header::new(Kind::Bytes, 0), used, capacity: room }, capacity + 1)?;
+        // SAFETY: the buffer is new and has room for `head`.
+        unsafe { write_pieces(buffer.trailer(), head.len(), [head]) };
+        Ok(buffer)
+    }
+}
+
+/// A string whose bytes are a prefix of a buffer, or else the host's.
 #[repr(C)]
 pub(crate) struct StringView {
-    string: Str,
-    pub buffer: Gc<Bytes>,
+    pub(super) string: Str,
+    pub(super) start: Cell<*mut u8>,
+    pub buffer: Cell<Option<Gc<Bytes>>>,
 }
 
 impl StringView {
     #[inline(always)]
     pub(super) fn start(&self) -> *mut u8 {
-        self.buffer.trailer()
+        self.start.get()
     }
 }
 
@@ -91,20 +105,14 @@ impl Vm {
         let tip = head
             .header
             .downcast::<StringView>()
-            .map(|view| view.buffer)
+            .and_then(|view| view.buffer.get())
             .filter(|buffer| buffer.used.get() == head.length);
         let buffer = match tip {
-            Some(buffer) if length <= buffer.capacity as usize => buffer.get(),
+            Some(buffer) if length <= buffer.capacity.get() as usize => buffer.get(),
             _ if tip.is_some() || head.header.has(Str::APPENDED) => {
                 // A string that is the start of many others is not being built up, and only the first gets spare room.
                 head.header.set(Str::APPENDED, false);
-                let capacity = (length + length / 2).min(MAX_LENGTH);
-                let empty =
-                    Bytes { header: Header::new(Kind::Bytes, 0), used: Cell::new(0), capacity: capacity as u32 };
-                let buffer = self.allocate(empty, capacity + 1)?;
-                // SAFETY: the buffer is new and has room for more than `head`.
-                unsafe { write_pieces(buffer.trailer(), head.len(), [head.bytes()]) };
-                buffer
+                Bytes::create(self, head.bytes(), (length + length / 2).min(MAX_LENGTH))?
             }
             _ => {
                 let string = self.inline_string(length, 0, [head.bytes()].into_iter().chain(pieces))?;
@@ -112,8 +120,14 @@ impl Vm {
                 return Ok(string);
             }
         };
-        let view =
-            self.allocate(StringView { string: Str::new(Kind::StringView, length, 0), buffer: buffer.into() }, 0)?;
+        let view = self.allocate(
+            StringView {
+                string: Str::new(Kind::StringView, length, 0),
+                start: Cell::new(buffer.trailer()),
+                buffer: Cell::new(Some(buffer.into())),
+            },
+            0,
+        )?;
         // SAFETY: the buffer has room for `length` bytes and a NUL, and no string covers the bytes after `head`.
         unsafe {
             write_pieces(view.start().add(head.len()), length - head.len(), pieces);

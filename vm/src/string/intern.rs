@@ -89,6 +89,16 @@ impl Vm {
     }
 
     pub(super) fn intern(&self, bytes: &[u8]) -> Result<&Str> {
+        self.intern_with(bytes, |hash| self.inline_string(bytes.len(), hash, [bytes]))
+    }
+
+    /// The short string with these bytes. If there is none, `create` makes one with the hash that it is given.
+    #[inline(always)]
+    pub(super) fn intern_with<'a>(
+        &'a self,
+        bytes: &[u8],
+        create: impl FnOnce(u32) -> Result<&'a Str>,
+    ) -> Result<&'a Str> {
         let hash = self.strings.hash(bytes);
         let mut set = self.strings.set.borrow_mut();
         if let Some(string) = set.find(spread(hash), |string| string.short_hash() == hash && string.bytes() == bytes) {
@@ -96,7 +106,7 @@ impl Vm {
             return Ok(string.get());
         }
         set.try_reserve(1, rehash).map_err(|_| Error::MEMORY)?;
-        let string = self.inline_string(bytes.len(), hash, [bytes])?;
+        let string = create(hash)?;
         self.require_finalization(&string.header);
         set.insert_unique(spread(hash), string.into(), rehash);
         Ok(string)

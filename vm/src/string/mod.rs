@@ -2,10 +2,11 @@
 //!
 //! Short strings are interned, so they are equal only if they are the same object. Long ones are compared by content
 //! and hashed when first used as a key. A string holds its bytes inline, followed by a NUL, unless it is a view of a
-//! buffer that is being appended to (see `concat`).
+//! buffer that is being appended to (see `concat`) or of the host's memory (see `host`).
 
 mod builder;
 mod concat;
+mod host;
 mod intern;
 
 use std::cell::Cell;
@@ -36,8 +37,9 @@ pub struct Str {
     /// Zero for a long string that has not been hashed.
     hash: Cell<u32>,
     length: u32,
-    /// The bit of the metamethod that it names, or zero.
-    pub(crate) metamethod: Cell<u32>,
+    /// The number of the metamethod that it names, from 1, or zero.
+    pub(crate) metamethod: Cell<u8>,
+    atom: Cell<i16>,
 }
 
 impl Str {
@@ -45,9 +47,19 @@ impl Str {
     pub(crate) const IN_CODE: u8 = 2;
     /// The flag of a string made by appending to another.
     const APPENDED: u8 = 4;
+    /// The flag of a view of the host's memory, whose box follows it.
+    const EXTERNAL: u8 = 8;
+    /// The flag of a string that names a direct field of some userdata.
+    pub(crate) const DIRECT_FIELD: u8 = 16;
 
     const fn new(kind: Kind, length: usize, hash: u32) -> Str {
-        Str { header: Header::new(kind, 0), hash: Cell::new(hash), length: length as u32, metamethod: Cell::new(0) }
+        Str {
+            header: Header::new(kind, 0),
+            hash: Cell::new(hash),
+            length: length as u32,
+            metamethod: Cell::new(0),
+            atom: Cell::new(i16::MIN),
+        }
     }
 
     /// Its bytes.

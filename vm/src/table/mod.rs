@@ -170,7 +170,7 @@ impl Table {
     }
 
     /// Like `set`, for a key that a program spells out, so that the table is probably a record.
-    pub(crate) fn set_named(&self, vm: &Vm, name: &Str, value: Value<'_>) -> Result<()> {
+    pub fn set_named(&self, vm: &Vm, name: &Str, value: Value<'_>) -> Result<()> {
         self.check_writable()?;
         self.set_keyed(vm, name.into(), value, true)
     }
@@ -237,7 +237,7 @@ impl Table {
         let keyed = self.header.has(Table::KEYED_LARGE).then(|| self.keyed_storage()).flatten();
         for storage in [self.array_storage(), keyed].into_iter().flatten() {
             // SAFETY: a dead table uses nothing.
-            unsafe { vm.free_storage(storage) };
+            unsafe { vm.free_storage(&self.header, storage) };
         }
     }
 }

@@ -191,7 +191,7 @@ impl Shapes {
         }
         keys.push(name);
         vm.gc.mark(&name.header);
-        let metamethods = parent.metamethods | name.metamethod.get();
+        let metamethods = parent.metamethods | 1 << name.metamethod.get() >> 1;
         let shape = vm.allocate(Shape::new(keys, Some(parent.into()), metamethods, hash), 0)?;
         shape.header.set(Shape::COMPUTED, !is_spelled_out);
         self.computed.update(|count| count + usize::from(!is_spelled_out));

@@ -27,6 +27,10 @@ pub(crate) enum Want {
     Handler,
     /// All of them, as the last results of the thread.
     Coroutine,
+    /// `n`, or all of them if that is negative, for the continuation of the native function below.
+    Continue,
+    /// The same, from a frame that returns as `pcall` does.
+    ContinueProtected,
     // The rest finish an instruction that called a metamethod.
     /// One, in the register `n`.
     Store,
@@ -134,7 +138,8 @@ pub(crate) enum Marker {
 
 #[repr(C)]
 pub(crate) struct Frame {
-    /// Absent from the frame at the bottom of a thread.
+    /// Absent from the frame at the bottom of a thread, and from those that only give the host a stack or say how a
+    /// suspended thread goes on.
     pub function: Cell<Option<Gc<Function>>>,
     /// Its first register or argument.
     pub base: Cell<Place>,

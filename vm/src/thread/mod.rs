@@ -4,18 +4,22 @@
 
 mod frame;
 mod stack;
+mod values;
 mod variable;
+mod visit;
 
 use std::cell::Cell;
 
 pub(crate) use frame::{Frame, Marker, Want, Wanted};
 pub(crate) use stack::{Place, Register, StackState};
+pub use values::Values;
 pub(crate) use variable::Variable;
+pub(crate) use visit::Visit;
 
 use crate::gc::Tracer;
 use crate::heap::{Gc, Header, Kind, Storage};
 use crate::value::Slot;
-use crate::{Function, Result, Status, Str, Table, Value, Vm};
+use crate::{Function, Result, Status, Str, Table, ThreadEvent, Value, Vm};
 
 /// How a thread stands, as `coroutine.status` tells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +28,8 @@ pub enum ThreadStatus {
     Running,
     /// It has yielded, or has not started.
     Suspended,
+    /// It is suspended for a debugger, and only the host can resume it.
+    Broken,
     /// It has resumed another.
     Normal,
     /// Its function has returned.
@@ -38,7 +44,7 @@ impl ThreadStatus {
         match self {
             ThreadStatus::Running => "running",
             ThreadStatus::Suspended => "suspended",
-            ThreadStatus::Normal => "normal",
+            ThreadStatus::Normal | ThreadStatus::Broken => "normal",
             ThreadStatus::Finished | ThreadStatus::Failed(_) => "dead",
         }
     }
@@ -53,6 +59,8 @@ pub(crate) enum Resumer {
     Wrap,
     /// Native code, which is waiting in a loop of its own.
     Host,
+    /// The same, but values stay on the stack of the thread that was resumed.
+    InPlace,
 }
 
 /// A thread.
@@ -63,6 +71,9 @@ pub struct Thread {
     pub(crate) resumer: Cell<Resumer>,
     /// The VM's count of nested calls when it was resumed. It can yield only at that count.
     pub(crate) nested_base: Cell<u16>,
+    /// `saved`, or while it is running, the VM's.
+    stack: Cell<*const StackState>,
+    vm: *const Vm,
     saved: StackState,
     values: Cell<Storage>,
     frames: Cell<Storage>,
@@ -74,9 +85,22 @@ pub struct Thread {
     pub(crate) namecall: Cell<Option<Gc<Str>>>,
     /// The error that ended it.
     pub(crate) error: Slot,
+    /// A word for the host.
+    pub data: Cell<usize>,
+    /// Another, which if it is not zero asks for [`ThreadEvent::Returned`].
+    pub observer: Cell<usize>,
+    category: Cell<u8>,
+    pub(crate) is_stepping: Cell<bool>,
+    /// Whether the interrupt paused it, and so is to leave it alone at its next safepoint.
+    pub(crate) skips_interrupt: Cell<bool>,
+    /// How it resumed the thread for whose sake it is broken.
+    pub(crate) child_resumer: Cell<Resumer>,
 }
 
 impl Thread {
+    /// The flag of every thread but those that the VM makes for itself.
+    const ANNOUNCED: u8 = 2;
+
     pub(crate) fn create<'a>(vm: &'a Vm, globals: &Table) -> Result<&'a Thread> {
         let none = Storage { start: std::ptr::null_mut(), size: 0 };
         let thread = Thread {
@@ -84,6 +108,8 @@ impl Thread {
             status: Cell::new(ThreadStatus::Finished),
             resumer: Cell::new(Resumer::Host),
             nested_base: Cell::new(0),
+            stack: Cell::new(std::ptr::null()),
+            vm,
             saved: StackState::default(),
             values: Cell::new(none),
             frames: Cell::new(none),
@@ -92,15 +118,48 @@ impl Thread {
             globals: Cell::new(globals.into()),
             namecall: Cell::new(None),
             error: Slot::new(Value::NIL),
+            data: Cell::new(0),
+            observer: Cell::new(0),
+            category: Cell::new(vm.heap.category.get()),
+            is_stepping: Cell::new(false),
+            skips_interrupt: Cell::new(false),
+            child_resumer: Cell::new(Resumer::Host),
         };
         let thread = vm.allocate(thread, 0)?;
+        thread.stack.set(&thread.saved);
         thread.create_stacks(vm)?;
         Ok(thread)
     }
 
-    /// How it stands.
+    /// The VM that it belongs to.
+    #[inline(always)]
+    pub fn vm(&self) -> &Vm {
+        // SAFETY: the VM stays at one address, and outlives its objects.
+        unsafe { &*self.vm }
+    }
+
+    /// How it stands. One with no call under way can be resumed if it has a value to call, which a host may push.
+    #[inline]
     pub fn status(&self) -> ThreadStatus {
-        self.status.get()
+        match self.status.get() {
+            ThreadStatus::Finished | ThreadStatus::Suspended if !self.has_frames() => {
+                let is_empty = self.saved.top.get() <= self.saved.frame().base.get();
+                if is_empty { ThreadStatus::Finished } else { ThreadStatus::Suspended }
+            }
+            status => status,
+        }
+    }
+
+    /// Whether it has started a call that has not returned.
+    #[inline]
+    pub fn has_frames(&self) -> bool {
+        self.frames().len() > 1
+    }
+
+    /// Puts what is allocated while it runs, and the threads that it makes, in a memory category.
+    pub fn set_category(&self, category: u8) {
+        self.category.set(category);
+        self.vm().follow_category(self.vm().thread());
     }
 
     /// The error that ended it.
@@ -135,10 +194,10 @@ impl Thread {
         true
     }
 
-    pub(crate) fn trace(&self, vm: &Vm, tracer: &mut impl Tracer) -> usize {
-        let values = self.values_in_use(vm);
+    pub(crate) fn trace(&self, tracer: &mut impl Tracer) -> usize {
+        let values = self.values_in_use();
         tracer.slots(values);
-        self.frames(vm).iter().for_each(|frame| tracer.optional(frame.function.get()));
+        self.frames().iter().for_each(|frame| tracer.optional(frame.function.get()));
         self.open_variables().for_each(|variable| tracer.object(variable));
         tracer.storage(self.values.get());
         tracer.storage(self.frames.get());
@@ -152,19 +211,35 @@ impl Thread {
     /// # Safety
     /// The thread is dead, and this is the only call.
     pub(crate) unsafe fn finalize(&self, vm: &Vm) {
+        self.set_stepping(false);
+        if vm.switches().thread_lifetime.get() != 0 && self.header.has(Thread::ANNOUNCED) {
+            vm.hooks().inspect(|hooks| hooks.finalize_thread(vm, self));
+        }
         // SAFETY: a dead thread uses nothing. A variable that was still open would have kept it alive.
         unsafe {
-            vm.free_storage(self.values.get());
-            vm.free_storage(self.frames.get());
+            vm.free_storage(&self.header, self.values.get());
+            vm.free_storage(&self.header, self.frames.get());
         }
     }
 }
 
 impl Vm {
+    /// A thread with nothing to run, and the running thread's globals.
+    #[inline]
+    pub fn empty_thread(&self) -> Result<&Thread> {
+        let thread = Thread::create(self, self.globals())?;
+        if self.hooks().is_some() {
+            thread.header.set(Thread::ANNOUNCED, true);
+            self.require_finalization(&thread.header);
+            self.announce(thread, ThreadEvent::Created)?;
+        }
+        Ok(thread)
+    }
+
     /// A suspended thread that will run `function`, with the running thread's globals.
     pub fn coroutine(&self, function: &Function) -> Result<&Thread> {
-        let thread = Thread::create(self, self.globals())?;
-        thread.saved.top.get().set(function.into());
+        let thread = self.empty_thread()?;
+        thread.reserve(self, thread.saved.top.get(), 1)?.set(function.into());
         thread.saved.top.update(|top| top.add(1));
         thread.status.set(ThreadStatus::Suspended);
         Ok(thread)
@@ -179,8 +254,17 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn start_running(&self, thread: &Thread) {
         self.thread.set(thread.into());
+        thread.stack.set(&self.stack);
         self.stack.copy_from(&thread.saved);
         thread.status.set(ThreadStatus::Running);
+        self.follow_category(thread);
+    }
+
+    #[inline(always)]
+    fn follow_category(&self, thread: &Thread) {
+        if thread.category.get() != self.heap.category.get() {
+            self.switch_category(thread.category.get());
+        }
     }
 
     /// Leaves the running thread with `status`, and runs `thread`.
@@ -188,6 +272,7 @@ impl Vm {
     pub(crate) fn switch_to(&self, thread: &Thread, status: ThreadStatus) {
         let old = self.thread();
         old.saved.copy_from(&self.stack);
+        old.stack.set(&old.saved);
         old.status.set(status);
         self.gc.rescan(&old.header);
         self.start_running(thread);

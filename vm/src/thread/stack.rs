@@ -71,6 +71,12 @@ impl Place {
         self.0.addr().saturating_sub(start.0.addr()) / size_of::<Slot>()
     }
 
+    /// Like `since`, for a `start` that is known not to be above.
+    #[inline(always)]
+    pub fn above(self, start: Place) -> usize {
+        self.0.addr().wrapping_sub(start.0.addr()) / size_of::<Slot>()
+    }
+
     #[inline(always)]
     pub fn slot<'a>(self) -> &'a Slot {
         // SAFETY: the slot is below its stack's limit. For a register the verifier and the check at the call see to
@@ -168,11 +174,12 @@ impl StackState {
 
 impl Thread {
     #[inline(always)]
-    pub(crate) fn stack<'a>(&'a self, vm: &'a Vm) -> &'a StackState {
-        if vm.thread.get() == self.into() { &vm.stack } else { &self.saved }
+    pub(crate) fn stack(&self) -> &StackState {
+        // SAFETY: it points into the thread itself or its VM, and neither moves.
+        unsafe { &*self.stack.get() }
     }
 
-    fn bottom(&self) -> Place {
+    pub(super) fn bottom(&self) -> Place {
         Place(self.values.get().start.cast())
     }
 
@@ -182,8 +189,8 @@ impl Thread {
 
     /// Its frames, outermost first.
     #[inline]
-    pub(crate) fn frames<'a>(&'a self, vm: &'a Vm) -> &'a [Frame] {
-        let depth = (self.stack(vm).frame.get().addr() - self.bottom_frame().addr()) / size_of::<Frame>();
+    pub(crate) fn frames(&self) -> &[Frame] {
+        let depth = (self.stack().frame.get().addr() - self.bottom_frame().addr()) / size_of::<Frame>();
         // SAFETY: the frames up to the innermost are in the storage and initialised.
         unsafe { slice::from_raw_parts(self.bottom_frame(), depth + 1) }
     }
@@ -214,12 +221,12 @@ impl Thread {
     /// Makes the `count` slots from `start` usable, and returns where `start` is now.
     #[inline(always)]
     pub(crate) fn reserve(&self, vm: &Vm, start: Place, count: usize) -> Result<Place> {
-        if count <= self.stack(vm).limit.get().since(start) { Ok(start) } else { self.raise_limit(vm, start, count) }
+        if count <= self.stack().limit.get().since(start) { Ok(start) } else { self.raise_limit(vm, start, count) }
     }
 
     #[cold]
     fn raise_limit(&self, vm: &Vm, start: Place, count: usize) -> Result<Place> {
-        let (stack, offset) = (self.stack(vm), start.since(self.bottom()));
+        let (stack, offset) = (self.stack(), start.since(self.bottom()));
         let (needed, valid) = (offset.saturating_add(count), stack.limit.get().since(self.bottom()));
         if needed > MAX_SLOTS {
             return Err(Error::MEMORY);
@@ -238,14 +245,16 @@ impl Thread {
 
     /// Moves the values to storage for `capacity`, which covers the limit.
     fn move_values(&self, vm: &Vm, capacity: usize) -> Result<()> {
-        let (stack, old) = (self.stack(vm), self.bottom());
-        let keep = stack.limit.get().since(old) * size_of::<Slot>();
+        let (stack, old) = (self.stack(), self.bottom());
+        let (keep, size) = (stack.limit.get().since(old) * size_of::<Slot>(), self.values.get().size);
         // SAFETY: both sizes cover the limit, and every pointer into the old storage is replaced below.
         self.values
             .set(unsafe { vm.resize_storage(&self.header, self.values.get(), capacity * size_of::<Slot>(), keep) }?);
-        let places =
-            self.frames(vm).iter().map(|frame| &frame.base).chain(self.open_variables().map(|open| &open.place));
-        for place in places.chain([&stack.top, &stack.limit]) {
+        let places = self.frames().iter().map(|frame| &frame.base).chain(self.open_variables().map(|open| &open.place));
+        // During `aside`, the outer frames are in other storage.
+        for place in
+            places.chain([&stack.top, &stack.limit]).filter(|place| (old..=old.add_bytes(size)).contains(&place.get()))
+        {
             place.update(|place| self.bottom().add(place.since(old)));
         }
         Ok(())
@@ -253,7 +262,7 @@ impl Thread {
 
     /// Moves the frames to storage for `capacity`, which covers those in use.
     fn move_frames(&self, vm: &Vm, capacity: usize) -> Result<()> {
-        let (stack, count) = (self.stack(vm), self.frames(vm).len());
+        let (stack, count) = (self.stack(), self.frames().len());
         // SAFETY: both sizes cover the frames in use, the two pointers are replaced below, and zeros are a frame.
         unsafe {
             let (size, keep) = (capacity * size_of::<Frame>(), count * size_of::<Frame>());
@@ -266,15 +275,15 @@ impl Thread {
     }
 
     /// The slots that the collector must trace.
-    pub(super) fn values_in_use<'a>(&'a self, vm: &'a Vm) -> &'a [Slot] {
+    pub(super) fn values_in_use(&self) -> &[Slot] {
         let open = self.open.get().map_or(self.bottom(), |highest| highest.place.get().add(1));
-        self.bottom().slots(self.stack(vm).first_free().max(open).since(self.bottom()))
+        self.bottom().slots(self.stack().first_free().max(open).since(self.bottom()))
     }
 
     /// Clears the slots that are not in use, before the thread is traced. In a full cycle it also gives back what a
     /// deep call left behind, or if that takes an allocation that fails, keeps it.
     pub(crate) fn tidy(&self, vm: &Vm, may_shrink: bool) {
-        let (stack, used) = (self.stack(vm), self.values_in_use(vm).len());
+        let (stack, used) = (self.stack(), self.values_in_use().len());
         stack.limit.update(|limit| limit.min(self.bottom().add(used + LARGEST_FRAME)));
         let unused = self.bottom().add(used);
         // SAFETY: the slots are below the limit, and `nil` is all zeros.
@@ -283,8 +292,8 @@ impl Thread {
         if is_wasteful(self.values.get(), (used + LARGEST_FRAME) * size_of::<Slot>()) {
             let _ = self.move_values(vm, (used + LARGEST_FRAME) * 2);
         }
-        if is_wasteful(self.frames.get(), size_of_val(self.frames(vm))) {
-            let _ = self.move_frames(vm, (self.frames(vm).len() * 2).max(MAX_CELL / size_of::<Frame>() + 1));
+        if is_wasteful(self.frames.get(), size_of_val(self.frames())) {
+            let _ = self.move_frames(vm, (self.frames().len() * 2).max(MAX_CELL / size_of::<Frame>() + 1));
         }
     }
 }
@@ -313,7 +322,7 @@ impl Vm {
     }
 
     pub(crate) fn stack_bytes_in_use(&self) -> usize {
-        size_of_val(self.thread().values_in_use(self))
+        size_of_val(self.thread().values_in_use())
     }
 
     /// Pushes a frame, if that needs no further check. The caller `start`s it.
@@ -335,6 +344,20 @@ impl Vm {
         Ok(self.frame())
     }
 
+    /// Pushes a frame, however many there are. The caller fills it in.
+    #[inline]
+    pub(super) fn push_unlimited_frame<'a>(&self) -> Result<&'a Frame> {
+        if let Some(frame) = self.try_push_frame() {
+            return Ok(frame);
+        }
+        let (thread, count) = (self.thread(), self.thread().frames().len());
+        if count == thread.frames.get().size / size_of::<Frame>() {
+            thread.move_frames(self, count + count.min(MAX_FRAMES / 8))?;
+        }
+        self.stack.frame.update(|frame| frame.wrapping_add(1));
+        Ok(self.frame())
+    }
+
     /// Pops the innermost frame, which is not the bottom one, and returns its caller's.
     #[inline(always)]
     pub(crate) fn pop_frame<'a>(&self) -> &'a Frame {
@@ -351,7 +374,7 @@ impl Vm {
     #[cold]
     fn make_room_for_frame(&self) -> Result<()> {
         let thread = self.thread();
-        let count = thread.frames(self).len();
+        let count = thread.frames().len();
         if count >= MAX_FRAMES {
             self.overflow(count + 1, MAX_FRAMES, operation_error!("stack overflow"))?;
         }
@@ -365,7 +388,7 @@ impl Vm {
     /// report an overflow.
     #[cold]
     fn overflow(&self, count: usize, limit: usize, overflow: Error) -> Result<()> {
-        if !self.thread().frames(self).iter().rev().any(|frame| frame.native_marker() == Marker::Handling) {
+        if !self.thread().frames().iter().rev().any(|frame| frame.native_marker() == Marker::Handling) {
             return Err(overflow);
         }
         if count > limit + limit / 8 { Err(self.throw_fixed(Status::Handler)) } else { Ok(()) }

@@ -81,13 +81,15 @@ impl Expander<'_> {
         let fallbacks: Vec<Label> = windows.iter().map(|_| self.out.new_label()).collect();
         let (mut position, mut window, mut checkpoint) = (0, 0, CHECKPOINT_INTERVAL);
         while position < self.function.code.len() {
-            self.out.origin = position;
+            // A checkpoint counts as the end of the instruction before it, since a jump goes past it.
             if position >= checkpoint {
                 self.out.emit(moves::checkpoint, ());
                 checkpoint = position + CHECKPOINT_INTERVAL;
             }
+            self.out.origin = position;
             self.out.bind(Label(position));
-            if self.is_target[position] {
+            // A debugger may assign to a variable between any two instructions.
+            if self.is_target[position] || !self.function.debug.locals.is_empty() {
                 self.accumulator = None;
             }
             if windows.get(window).is_some_and(|window| window.span.start == position) {

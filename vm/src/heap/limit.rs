@@ -1,0 +1,100 @@
+//! The memory limit, which never refuses what garbage would cover.
+//!
+//! Allocation cannot collect, so there are two ways to wait for a collection. A request that can be made again is
+//! *refused* before it has had any effect, and whoever made it collects and retries. Any other may *overdraw*, by a
+//! bounded amount, and the next safepoint collects and fails if the heap is still over the limit.
+
+use std::cell::Cell;
+
+use crate::thread::Marker;
+use crate::{Error, Fault, Result, Vm};
+
+/// The least that small objects may overdraw by.
+const MIN_HEADROOM: usize = 128 * 1024;
+
+#[derive(Default)]
+pub(crate) struct Limit {
+    bytes: Cell<Option<usize>>,
+    pub is_overdrawn: Cell<bool>,
+}
+
+/// What memory is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Request {
+    Small,
+    Large,
+    /// A stack, which grows in the middle of a call.
+    Stack,
+}
+
+impl Vm {
+    /// Limits the bytes that the heap holds, and returns the old limit. Going past it raises `not enough memory`.
+    ///
+    /// Until the next safepoint small objects may pass it by an eighth, and a stack or the result of a framed function
+    /// by as much as the limit itself.
+    pub fn set_memory_limit(&self, bytes: Option<usize>) -> Option<usize> {
+        self.heap.limit.bytes.replace(bytes)
+    }
+
+    /// Fails unless the heap may grow by `bytes`.
+    #[inline(always)]
+    pub(crate) fn admit(&self, bytes: usize, request: Request) -> Result<()> {
+        self.heap.limit.bytes.get().map_or(Ok(()), |limit| self.admit_within(limit, bytes, request))
+    }
+
+    #[cold]
+    fn admit_within(&self, limit: usize, bytes: usize, request: Request) -> Result<()> {
+        let excess = self.heap.bytes().saturating_add(bytes).saturating_sub(limit);
+        let allowance = match request {
+            Request::Small => (limit / 8).max(MIN_HEADROOM),
+            _ if bytes <= limit && (request == Request::Stack || self.is_in_framed_function()) => limit,
+            _ => 0,
+        };
+        if excess > allowance {
+            self.heap.host.has_refused.set(true);
+            return Err(Error::MEMORY);
+        }
+        if excess > 0 {
+            self.heap.limit.is_overdrawn.set(true);
+            self.request_safepoint();
+        }
+        Ok(())
+    }
+
+    /// Whether what is running is the body of a framed function, which cannot be started again. A host function
+    /// retries each of its own steps instead.
+    fn is_in_framed_function(&self) -> bool {
+        let native = self.frame().function.get().and_then(|function| function.get().native());
+        native.is_some_and(|native| native.host().is_none()) && self.frame().marker.get() == Marker::None
+    }
+
+    /// At a safepoint: collects if the heap is overdrawn, and fails if that does not help.
+    #[cold]
+    pub(crate) fn settle_overdraft(&self) -> Result<()> {
+        let limit = &self.heap.limit;
+        if self.gc.is_pinned() || !limit.is_overdrawn.take() {
+            return Ok(());
+        }
+        self.collect_in_place();
+        if limit.bytes.get().is_some_and(|limit| self.heap.bytes() > limit) { Err(Error::MEMORY) } else { Ok(()) }
+    }
+
+    /// At a safepoint: if `error` is a refusal by the limit or the host's allocator, collects and returns true.
+    #[cold]
+    pub(crate) fn collect_after_refusal(&self, error: Error) -> bool {
+        matches!(error.0, Fault::Memory) && self.heap.host.has_refused.take() && self.collect_in_place()
+    }
+
+    /// Runs `operation`, and once more after a collection if memory was refused. The values that it and its caller use
+    /// are all reachable from the roots. The stack does not move.
+    #[inline(always)]
+    pub(crate) fn retrying<T>(&self, mut operation: impl FnMut() -> Result<T>) -> Result<T> {
+        let mut is_first = true;
+        loop {
+            match operation() {
+                Err(error) if is_first && self.collect_after_refusal(error) => is_first = false,
+                result => return result,
+            }
+        }
+    }
+}

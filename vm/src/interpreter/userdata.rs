@@ -1,0 +1,48 @@
+//! The direct fields of userdata, which the host reads with no frame.
+
+use super::fields::{self, Field};
+use super::machine::Action;
+use super::traps::specialise;
+use super::{Control, Ip, current, dispatch, slow, store};
+use crate::thread::Place;
+use crate::userdata::DirectField;
+use crate::{Userdata, Value, Vm};
+
+/// Reads the field to `target`.
+#[inline(always)]
+fn read(direct: DirectField, object: &Userdata, target: Place) {
+    let data = object.as_ptr();
+    target.set(Value::NIL);
+    // SAFETY: callers have compared the tag, which is all that the getter needs, and a slot is laid out as a value.
+    unsafe { (direct.getter)(data, std::ptr::from_ref(target.slot()).cast_mut().cast()) };
+}
+
+/// Finishes the running instruction, and caches how, if the field that it wants of `object` is direct.
+#[inline]
+pub(super) fn link_field(field: &Field, object: &Userdata, regs: Place, vm: &Vm) -> Option<Action> {
+    let position = vm.tags.find_direct_field(object.tag(), &field.name)?;
+    if let Ok(position) = position.try_into() {
+        field.shape.set(None);
+        field.offset.set(position);
+        specialise(vm, current::<Field>(vm), get_direct_field);
+    }
+    read(vm.tags.direct_field(position)?, object, regs.at(field.value));
+    Some(store(regs, vm, field.value, regs.at(field.value).get()))
+}
+
+fn get_direct_field(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (field, next) = ip.read::<Field>();
+    let Some(object) = regs.at(field.object).get().as_userdata() else {
+        return if field.name.is_short() {
+            fields::get_any_field(ip, regs, vm, accumulator)
+        } else {
+            slow(ip, regs, vm, fields::get_in_full)
+        };
+    };
+    let Some(direct) = vm.tags.direct_field(field.offset.get().into()).filter(|direct| direct.tag == object.tag())
+    else {
+        return slow(ip, regs, vm, fields::get_in_full);
+    };
+    read(direct, object, regs.at(field.value));
+    dispatch(next, regs, vm, f64::from_bits(regs.at(field.value).get().payload))
+}
