@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::fmt::Write;
 use std::sync::{Arc, Weak};
 
-use luwu_vm::{self as vm, Metamethod, Status, Type, Vm};
+use luwu_vm::{self as vm, Metamethod, Status, Type};
 
 use crate::handle::Handle;
 use crate::stack::Stack;
