@@ -27,12 +27,12 @@ impl Luwu {
     /// A buffer that holds a copy of `bytes`.
     pub fn create_buffer(&self, bytes: impl AsRef<[u8]>) -> Result<Buffer> {
         let bytes = bytes.as_ref();
-        self.root(|vm| Ok(vm.buffer_from(bytes)?.into()))
+        self.root_large(|vm| Ok(vm.buffer_from(bytes)?.into()))
     }
 
     /// A buffer of `length` zeros.
     pub fn create_buffer_with_capacity(&self, length: usize) -> Result<Buffer> {
-        self.root(|vm| Ok(vm.buffer(length)?.into()))
+        self.root_large(|vm| Ok(vm.buffer(length)?.into()))
     }
 
     /// A buffer that takes over `bytes` with no copy. It needs the flag `LuwuExternallyManagedBuffers`.

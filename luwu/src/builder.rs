@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::time::Instant;
 
 use luwu_compiler::Options;
 
@@ -24,6 +25,8 @@ pub struct Builder {
     is_sandboxed: bool,
     has_loadstring: bool,
     has_collectgarbage: bool,
+    memory_limit: Option<usize>,
+    deadline: Option<Instant>,
     output: Option<Box<dyn Write>>,
     loader: Option<Box<dyn Loader>>,
 }
@@ -35,6 +38,8 @@ impl Default for Builder {
             is_sandboxed: true,
             has_loadstring: false,
             has_collectgarbage: false,
+            memory_limit: None,
+            deadline: None,
             output: None,
             loader: None,
         }
@@ -73,6 +78,37 @@ impl Builder {
         self
     }
 
+    /// What compiled code counts for [`Function::coverage`](crate::Function::coverage): nothing at 0 (the default),
+    /// statements at 1, and expressions too at 2.
+    pub fn coverage_level(mut self, level: u8) -> Builder {
+        self.options.coverage_level = level;
+        self
+    }
+
+    /// Limits the VM's heap, libraries included. Garbage does not count. A script that needs more fails with
+    /// `not enough memory`, which reaches the host as [`Error::Memory`](crate::Error::Memory), and the VM stays usable.
+    ///
+    /// The heap may pass the limit for a moment: by an eighth in small objects, and by as much again in a stack or in a
+    /// library function's result. What the host's own values hold, such as a `Vec` in a userdata, is not counted.
+    ///
+    /// ```
+    /// let luwu = luwu::Luwu::builder().memory_limit(1 << 20).build()?;
+    /// let hoard = luwu.load("local kept = {} while true do table.insert(kept, {}) end").exec();
+    /// assert!(matches!(hoard, Err(luwu::Error::Memory)));
+    /// assert_eq!(luwu.load("#string.rep('a', 1000)").eval::<i32>()?, 1000);
+    /// # Ok::<(), luwu::Error>(())
+    /// ```
+    pub fn memory_limit(mut self, bytes: usize) -> Builder {
+        self.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Gives the VM its first [deadline](Luwu::set_deadline).
+    pub fn deadline(mut self, deadline: Instant) -> Builder {
+        self.deadline = Some(deadline);
+        self
+    }
+
     /// Whether scripts get `loadstring`, as they do in the `luwu` command. It takes source text, never bytecode.
     pub fn loadstring(mut self, on: bool) -> Builder {
         self.has_loadstring = on;
@@ -97,7 +133,7 @@ impl Builder {
         self
     }
 
-    /// Creates the VM, which can fail only for lack of memory.
+    /// Creates the VM, which can fail only for lack of memory, or of a thread to watch the deadline.
     pub fn build(self) -> Result<Luwu> {
         let luwu = Luwu::empty(self.options)?;
         let stack = Stack::open(&luwu)?;
@@ -120,6 +156,10 @@ impl Builder {
             vm.main_thread().set_globals(vm, stack.check(luwu_stdlib::sandboxed_environment(vm))?);
         }
         drop(stack);
+        luwu.set_memory_limit(self.memory_limit);
+        if self.deadline.is_some() {
+            luwu.set_deadline(self.deadline)?;
+        }
         Ok(luwu)
     }
 }
@@ -129,11 +169,9 @@ fn set_output(luwu: &Luwu, mut output: Box<dyn Write>) {
     let state = Rc::downgrade(&luwu.0);
     let write = move |bytes: &[u8]| {
         let state = state.upgrade().expect("scripts run only while their VM lives");
-        state.is_sealed.set(true);
         // An error may wrap a type of the host's, whose code must not run once the seal is off.
         let flatten = |error: io::Error| io::Error::new(error.kind(), error.to_string());
-        let outcome = state.catch_panic(|| output.write_all(bytes).map_err(flatten));
-        state.is_sealed.set(false);
+        let outcome = state.sealed(|| state.catch_panic(|| output.write_all(bytes).map_err(flatten)));
         outcome.unwrap_or_else(|| Err(io::Error::other("the output panicked")))
     };
     luwu_stdlib::set_output(luwu.vm(), Box::new(write));

@@ -30,7 +30,7 @@ fn dispatch(call: Call<'_>) -> vm::Result<Flow> {
         let stack = Stack::open(&luwu).expect("no script runs while the VM is sealed");
         match body(&stack) {
             Ok(()) => Ok(Flow::results(stack.keep())),
-            Err(error) => Err(stack.throw(error)),
+            Err(error) => Err(luwu.throw(error, 1)),
         }
     });
     outcome.unwrap_or(Err(vm::error!("a Rust callback panicked")))

@@ -49,8 +49,8 @@ pub enum Error {
     /// A handle was given to a VM that it does not belong to.
     #[error("the value belongs to another VM")]
     WrongVm,
-    /// The VM's output tried to use the VM.
-    #[error("the VM cannot be used while it is printing")]
+    /// The VM's output, or an interrupt callback, tried to use the VM in the middle of a library function.
+    #[error("the VM cannot be used in the middle of a library function")]
     Busy,
 }
 
@@ -84,7 +84,8 @@ impl Error {
         if let Error::Runtime(error) = self { Some(&error.traceback) } else { None }
     }
 
-    /// Whether a script failed after its VM was [interrupted](crate::Interrupter).
+    /// Whether a script failed after its VM was [interrupted](crate::Interrupter), or its
+    /// [deadline](crate::Luwu::set_deadline) had passed.
     pub fn is_interrupted(&self) -> bool {
         matches!(self, Error::Runtime(error) if error.is_interrupted)
     }

@@ -11,7 +11,7 @@ use luwu_vm::{self as vm, Metamethod, Status, Type};
 
 use crate::handle::Handle;
 use crate::stack::Stack;
-use crate::{Error, Result, RuntimeError};
+use crate::{Error, Luwu, Result, RuntimeError};
 
 /// How many calls a long traceback shows at each end.
 const SHOWN_CALLS: usize = 10;
@@ -79,14 +79,14 @@ impl Stack<'_> {
             Some((Error::Runtime(_), _)) | None => None,
             Some((error, _)) => Some(error),
         };
-        let is_interrupted = self.vm().check_interrupt().is_err();
+        let is_interrupted = luwu.0.signals.is_stopping();
         let message = self.error_message(index);
         let value = self.get(index);
         let is_text = matches!(value.type_of(), Type::String | Type::Number);
         let is_whole = value.as_string().is_some_and(|string| string.bytes() == message.as_bytes());
         let error = Arc::new(RuntimeError { message, traceback, cause, is_text, is_interrupted });
         if !is_whole {
-            luwu.0.crossings.outward.replace(Some((Arc::downgrade(&error), Handle::new(self, value)?)));
+            luwu.0.crossings.outward.replace(Some((Arc::downgrade(&error), Handle::new(luwu, value)?)));
         }
         Ok(Error::Runtime(error))
     }
@@ -99,25 +99,28 @@ impl Stack<'_> {
         let value = self.get(index + usize::from(has_converted));
         self.vm().display(value).unwrap_or_else(|_| self.vm().type_name(value)).to_string()
     }
+}
 
-    /// Raises the running callback's `error`. The VM holds it only until the next one, so nothing else may run first.
+impl Luwu {
+    /// Raises a callback's `error`, with the position of the function `level` calls up. The VM holds it only until the
+    /// next one, so nothing else may run first.
     #[cold]
-    pub(crate) fn throw(&self, error: Error) -> vm::Error {
-        let Ok(value) = self.error_value(&error) else { return vm::Error::MEMORY };
-        drop(self.luwu().0.crossings.inward.replace(Some((error, value.clone()))));
-        value.value(self.luwu()).map_or(vm::Error::MEMORY, |value| self.vm().throw(value))
+    pub(crate) fn throw(&self, error: Error, level: usize) -> vm::Error {
+        let Ok(value) = self.error_value(&error, level) else { return vm::Error::MEMORY };
+        drop(self.0.crossings.inward.replace(Some((error, value.clone()))));
+        value.value(self).map_or(vm::Error::MEMORY, |value| self.vm().throw(value))
     }
 
-    fn error_value(&self, error: &Error) -> Result<Handle> {
+    fn error_value(&self, error: &Error, level: usize) -> Result<Handle> {
         let (vm, message) = (self.vm(), error.to_string());
-        let text = match (error, &*self.luwu().0.crossings.outward.borrow()) {
+        let text = match (error, &*self.0.crossings.outward.borrow()) {
             (Error::Memory, _) => return Err(Error::Memory),
             (Error::Runtime(error), Some((latest, value))) if latest.as_ptr() == Arc::as_ptr(error) => {
                 return Ok(value.clone());
             }
             (Error::Runtime(_), _) => vm.string(message),
-            _ => vm.with_position(1, message.as_bytes()),
+            _ => vm.with_position(level, message.as_bytes()),
         };
-        Handle::new(self, self.check(text)?.into())
+        Handle::new(self, text.map_err(|_| Error::Memory)?.into())
     }
 }

@@ -1,6 +1,6 @@
 //! Handles: how the host keeps an object alive.
 //!
-//! An object is rooted in a slot of the registry's array part, which a handle and its clones share. A handle is only
+//! An object is rooted in a slot of the VM's reference pool, which a handle and its clones share. A handle is only
 //! that slot's number and a weak reference to the VM, so it points at nothing that can go away.
 
 use std::cell::RefCell;
@@ -13,38 +13,21 @@ use crate::stack::Stack;
 use crate::state::State;
 use crate::{Error, Luwu, Result};
 
+/// How many handles besides the first share each slot. It reaches only as far as slots that have been shared.
 #[derive(Default)]
-pub(crate) struct Roots(RefCell<Slots>);
-
-#[derive(Default)]
-struct Slots {
-    /// How many handles share each slot.
-    counts: Vec<usize>,
-    free: Vec<u32>,
-}
+pub(crate) struct Clones(RefCell<Vec<usize>>);
 
 pub(crate) struct Handle {
     state: Weak<State>,
     slot: u32,
 }
 
-#[inline]
-fn registry_key(slot: u32) -> isize {
-    slot as isize + 1
-}
-
 impl Handle {
     #[inline]
-    pub fn new(stack: &Stack<'_>, value: vm::Value<'_>) -> Result<Handle> {
-        let (state, vm) = (&stack.luwu().0, stack.vm());
-        let slots = &mut *state.roots.0.borrow_mut();
-        let slot = slots.free.last().copied().unwrap_or(slots.counts.len() as u32);
-        vm.registry().set_at(vm, registry_key(slot), value).map_err(|_| Error::Memory)?;
-        match slots.free.pop() {
-            Some(_) => slots.counts[slot as usize] = 1,
-            None => slots.counts.push(1),
-        }
-        Ok(Handle { state: Rc::downgrade(state), slot })
+    pub fn new(luwu: &Luwu, value: vm::Value<'_>) -> Result<Handle> {
+        // A script can throw `nil`, which the pool does not take. It has no slot 0, so that reads as `nil`.
+        let slot = if value.is_nil() { 0 } else { luwu.vm().reference(value).map_err(|_| Error::Memory)? };
+        Ok(Handle { state: Rc::downgrade(&luwu.0), slot })
     }
 
     #[inline]
@@ -67,7 +50,7 @@ impl Handle {
 
     #[inline]
     fn read<'a>(&self, vm: &'a Vm) -> vm::Value<'a> {
-        vm.registry().get_at(vm, registry_key(self.slot))
+        vm.referenced(self.slot)
     }
 }
 
@@ -75,7 +58,11 @@ impl Clone for Handle {
     #[inline]
     fn clone(&self) -> Handle {
         if let Some(state) = self.state.upgrade() {
-            state.roots.0.borrow_mut().counts[self.slot as usize] += 1;
+            let (clones, slot) = (&mut *state.clones.0.borrow_mut(), self.slot as usize);
+            if slot >= clones.len() {
+                clones.resize(slot + 1, 0);
+            }
+            clones[slot] += 1;
         }
         Handle { state: self.state.clone(), slot: self.slot }
     }
@@ -85,12 +72,10 @@ impl Drop for Handle {
     #[inline]
     fn drop(&mut self) {
         let Some(state) = self.state.upgrade() else { return };
-        let (slots, vm) = (&mut *state.roots.0.borrow_mut(), state.vm());
-        slots.counts[self.slot as usize] -= 1;
-        if slots.counts[self.slot as usize] == 0 {
-            // Unlike `nil`, `false` leaves the array without holes. Replacing an element cannot fail.
-            let _ = vm.registry().set_at(vm, registry_key(self.slot), false.into());
-            slots.free.push(self.slot);
+        match state.clones.0.borrow_mut().get_mut(self.slot as usize) {
+            Some(clones @ 1..) => *clones -= 1,
+            _ if self.slot == 0 => {}
+            _ => state.vm().release_reference(self.slot),
         }
     }
 }

@@ -35,11 +35,11 @@ impl<'a> Stack<'a> {
         if luwu.0.is_sealed.get() {
             return Err(Error::Busy);
         }
-        // SAFETY: the host's code runs under a leaf function only as the output, which seals the VM, and never as a
+        // SAFETY: the host's code runs under a leaf function only with the VM sealed, and never as a
         // finalizer, because `Deferred` puts drops off. The module's rule covers values that were borrowed earlier.
         let mut call = unsafe { Call::from_shared(luwu.vm()) };
-        // An interrupt is for scripts. The host may still use the VM.
-        let _ = call.safepoint();
+        // A heap that is over its limit stops scripts. The host may still use the VM, if only to free something.
+        let _ = call.collect_if_asked();
         luwu.0.drop_collected();
         Ok(Stack { luwu, base: call.len(), call })
     }
@@ -111,6 +111,15 @@ impl<'a> Stack<'a> {
         let outcome = self.call.protect(body, |vm, status, _| Trace::new(vm.thread(), status));
         self.luwu.0.resume_panic();
         outcome
+    }
+
+    /// Does an operation that runs no script, and again after a collection if the memory limit refuses it. Whatever it
+    /// uses is on the stack or has a handle.
+    #[inline]
+    pub(crate) fn retry<T>(&mut self, operation: impl Fn(&Self) -> vm::Result<T>) -> Result<T> {
+        // SAFETY: `open` checked the seal, and no value can be borrowed from `self` across the safepoint.
+        let mut call = unsafe { Call::from_shared(self.vm()) };
+        self.check(call.with_retry(|| operation(self)))
     }
 
     /// Passes on the result of an operation that runs no script.

@@ -4,16 +4,19 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 use std::{fmt, mem};
 
 use luwu_compiler::Options;
 use luwu_vm::{self as vm, Owner, Vm};
 
 use crate::failure::Crossings;
-use crate::handle::Roots;
+use crate::handle::Clones;
+use crate::interrupt::Interrupt;
+use crate::interrupter::Signals;
 use crate::require::Cache;
 use crate::stack::{self, Stack};
-use crate::{Builder, Flags, FromLuwu, Interrupter, IntoLuwu, Result, Table};
+use crate::{Builder, Flags, FromLuwu, IntoLuwu, Result, Table};
 
 /// A virtual machine. It belongs to one thread, and lives until the last of its clones is dropped.
 ///
@@ -24,9 +27,11 @@ pub struct Luwu(pub(crate) Rc<State>);
 pub(crate) struct State {
     owner: Owner,
     pub options: Options,
-    pub roots: Roots,
+    pub clones: Clones,
     pub crossings: Crossings,
     pub modules: Cache,
+    pub signals: Arc<Signals>,
+    pub interrupt: Interrupt,
     /// Whether the host's code is running where the VM cannot be entered.
     pub is_sealed: Cell<bool>,
     /// The host's values that the collector has let go of.
@@ -61,6 +66,14 @@ impl State {
         panic::catch_unwind(AssertUnwindSafe(body)).map_err(keep).ok()
     }
 
+    /// Runs `body`, which does not panic, with the VM closed to the host's code.
+    pub fn sealed<T>(&self, body: impl FnOnce() -> T) -> T {
+        self.is_sealed.set(true);
+        let outcome = body();
+        self.is_sealed.set(false);
+        outcome
+    }
+
     #[inline]
     pub fn resume_panic(&self) {
         if self.panic.borrow().is_some()
@@ -68,6 +81,12 @@ impl State {
         {
             panic::resume_unwind(payload);
         }
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        self.signals.close();
     }
 }
 
@@ -114,10 +133,13 @@ impl Luwu {
 
     /// A VM with no libraries.
     pub(crate) fn empty(options: Options) -> Result<Luwu> {
+        let owner = stack::create_vm(options.flags)?;
         Ok(Luwu(Rc::new(State {
-            owner: stack::create_vm(options.flags)?,
+            signals: Signals::new(&owner),
+            interrupt: Interrupt::default(),
+            owner,
             options,
-            roots: Roots::default(),
+            clones: Clones::default(),
             crossings: Crossings::default(),
             modules: Cache::default(),
             is_sealed: Cell::new(false),
@@ -136,6 +158,14 @@ impl Luwu {
     pub(crate) fn root<T: FromLuwu>(&self, find: impl FnOnce(&Vm) -> vm::Result<vm::Value<'_>>) -> Result<T> {
         let stack = Stack::open(self)?;
         T::from_raw(stack.check(find(stack.vm()))?, &stack)
+    }
+
+    /// Like `root`, for an object that may be so large that the memory limit allows it only after a collection.
+    #[inline]
+    pub(crate) fn root_large<T: FromLuwu>(&self, make: impl Fn(&Vm) -> vm::Result<vm::Value<'_>>) -> Result<T> {
+        let mut stack = Stack::open(self)?;
+        stack.retry(|stack| stack.frame().push(make(stack.vm())?))?;
+        stack.read(0)
     }
 
     /// The flags that it was built with.
@@ -187,25 +217,14 @@ impl Luwu {
         FromLuwu::from_raw(stack.vm().metatable(value.into_raw(&stack)?).into(), &stack)
     }
 
-    /// A handle that stops this VM's scripts from any thread.
-    ///
-    /// ```
-    /// # let luwu = luwu::Luwu::new();
-    /// let interrupter = luwu.interrupter();
-    /// std::thread::spawn(move || interrupter.interrupt());
-    /// assert!(luwu.load("while true do pcall(os.clock) end").exec().unwrap_err().is_interrupted());
-    ///
-    /// luwu.interrupter().reset();
-    /// assert_eq!(luwu.load("1 + 1").eval::<i32>()?, 2);
-    /// # Ok::<(), luwu::Error>(())
-    /// ```
-    pub fn interrupter(&self) -> Interrupter {
-        self.vm().interrupter()
-    }
-
     /// The bytes that its objects take up, garbage included.
     pub fn used_memory(&self) -> usize {
         self.vm().memory_used()
+    }
+
+    /// Replaces the [memory limit](Builder::memory_limit), and returns the old one.
+    pub fn set_memory_limit(&self, bytes: Option<usize>) -> Option<usize> {
+        self.vm().set_memory_limit(bytes)
     }
 
     /// Frees everything that is unreachable.

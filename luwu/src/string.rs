@@ -23,7 +23,7 @@ impl Luwu {
     /// The string with these bytes.
     pub fn create_string(&self, bytes: impl AsRef<[u8]>) -> Result<LuwuString> {
         let bytes = bytes.as_ref();
-        self.root(|vm| Ok(vm.string(bytes)?.into()))
+        self.root_large(|vm| Ok(vm.string(bytes)?.into()))
     }
 }
 

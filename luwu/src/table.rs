@@ -34,7 +34,7 @@ impl Luwu {
 
     /// An empty table with room for the keys from 1 to `elements`, and for about `fields` others.
     pub fn create_table_with_capacity(&self, elements: usize, fields: usize) -> Result<Table> {
-        self.root(|vm| Ok(vm.table_with_capacity(elements, fields)?.into()))
+        self.root_large(|vm| Ok(vm.table_with_capacity(elements, fields)?.into()))
     }
 
     /// A table of these keys and values.
@@ -49,7 +49,12 @@ impl Luwu {
     pub fn create_sequence_from(&self, values: impl IntoIterator<Item = impl IntoLuwu>) -> Result<Table> {
         let values = values.into_iter();
         let table = self.create_table_with_capacity(values.size_hint().0, 0)?;
-        values.zip(1_usize..).try_for_each(|(value, key)| table.raw_set(key, value))?;
+        let (mut stack, object) = (Stack::open(self)?, table.object(self)?);
+        for (value, key) in values.zip(1..) {
+            stack.push(value)?;
+            stack.retry(|stack| object.set_at(stack.vm(), key, stack.get(0)))?;
+            stack.frame().pop();
+        }
         Ok(table)
     }
 }
@@ -115,8 +120,9 @@ impl Table {
     pub fn raw_set(&self, key: impl IntoLuwu, value: impl IntoLuwu) -> Result<()> {
         self.0.enter(|stack| {
             stack.push(key)?;
-            let value = value.into_raw(stack)?;
-            stack.check(self.object(stack.luwu())?.set(stack.vm(), stack.get(0), value))
+            stack.push(value)?;
+            let table = self.object(stack.luwu())?;
+            stack.retry(|stack| table.set(stack.vm(), stack.get(0), stack.get(1)))
         })
     }
 
@@ -129,7 +135,11 @@ impl Table {
     /// Appends `value`, as `table.insert` does.
     #[inline]
     pub fn raw_push(&self, value: impl IntoLuwu) -> Result<()> {
-        self.raw_set(self.raw_len()? + 1, value)
+        self.0.enter(|stack| {
+            stack.push(value)?;
+            let table = self.object(stack.luwu())?;
+            stack.retry(|stack| table.set_at(stack.vm(), table.len(stack.vm()) as isize + 1, stack.get(0)))
+        })
     }
 
     /// Removes every key, and keeps the memory.

@@ -102,7 +102,7 @@ impl Value {
     }
 
     pub(crate) fn root(raw: vm::Value<'_>, stack: &Stack<'_>) -> Result<Value> {
-        let handle = || Handle::new(stack, raw);
+        let handle = || Handle::new(stack.luwu(), raw);
         Ok(match raw.view() {
             View::Nil => Value::Nil,
             View::None => Value::None,

@@ -78,7 +78,7 @@ from_luwu! {
         View::LightUserdata(pointer) => Ok(pointer),
         _ => Err(mismatch("light userdata", raw, stack)),
     };
-    [] LuwuString: |raw, stack| Handle::new(stack, text(raw, stack)?.into()).map(LuwuString);
+    [] LuwuString: |raw, stack| Handle::new(stack.luwu(), text(raw, stack)?.into()).map(LuwuString);
     [] String: |raw, stack| match str::from_utf8(text(raw, stack)?.bytes()) {
         Ok(text) => Ok(text.to_owned()),
         Err(_) => Err(Error::conversion("UTF-8 text", "other bytes")),
@@ -103,7 +103,7 @@ macro_rules! handles {
         }
         $(from_luwu! {
             [] $handle: |raw, stack| match raw.type_of() {
-                Type::$type => Handle::new(stack, raw).map($handle),
+                Type::$type => Handle::new(stack.luwu(), raw).map($handle),
                 _ => Err(mismatch(Type::$type.name(), raw, stack)),
             };
         })?

@@ -2,18 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use luwu::{Error, Function, IntoLuwu, Luwu, Result, Table, Value, Variadic};
 
-use crate::{OnDrop, message, stressed};
+use crate::{OnDrop, message, panic_message, stressed};
 
 #[track_caller]
-fn panic_message<T>(body: impl FnOnce() -> T) -> &'static str {
-    *catch_unwind(AssertUnwindSafe(body)).err().expect("a panic").downcast().unwrap()
-}
-
 #[test]
 fn bad_arguments_read_like_a_library_functions() -> Result<()> {
     let luwu = stressed();

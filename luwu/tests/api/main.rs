@@ -6,10 +6,12 @@ mod chunks;
 mod conversions;
 mod errors;
 mod handles;
+mod limits;
 mod loader;
 mod objects;
 
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use luwu::{Flag, Luwu, Result};
 
@@ -22,6 +24,10 @@ fn stressed() -> Luwu {
 #[track_caller]
 fn message<T: Debug>(outcome: Result<T>) -> String {
     outcome.unwrap_err().to_string()
+}
+
+fn panic_message<T>(body: impl FnOnce() -> T) -> &'static str {
+    *catch_unwind(AssertUnwindSafe(body)).err().expect("a panic").downcast().unwrap()
 }
 
 /// Runs a closure when it is dropped.
