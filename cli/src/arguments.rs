@@ -53,10 +53,23 @@ pub struct RunArguments {
     #[arg(short, long)]
     pub interactive: bool,
     /// List the files' bytecode instead of running them
-    #[arg(long, requires = "files", conflicts_with_all = ["interactive", "program_args"])]
+    #[arg(long, requires = "files", conflicts_with_all = ["interactive", "program_args", "coverage", "profile"])]
     pub dump_bc: bool,
     #[command(flatten)]
     pub language: LanguageArguments,
+    /// Write how often each line ran to coverage.out, as LCOV
+    #[arg(long, requires = "files")]
+    pub coverage: bool,
+    /// Write the coverage here instead
+    #[arg(long, value_name = "PATH", requires = "coverage", default_value = "coverage.out", hide_default_value = true)]
+    pub coverage_output: PathBuf,
+    /// Sample the calls RATE times a second [default: 1000], and write them to profile.out as folded stacks
+    #[arg(long, value_name = "RATE", num_args = 0..=1, require_equals = true, default_missing_value = "1000")]
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000), requires = "files", conflicts_with = "interactive")]
+    pub profile: Option<u32>,
+    /// Write the profile here instead
+    #[arg(long, value_name = "PATH", requires = "profile", default_value = "profile.out", hide_default_value = true)]
+    pub profile_output: PathBuf,
     /// Use native code where there is a JIT; this build has none, and always interprets
     #[arg(long, overrides_with = "no_jit")]
     codegen: bool,
@@ -104,7 +117,11 @@ impl Arguments {
         if let Some(command) = matches.subcommand_name().filter(|_| matches.args_present()) {
             refuse(&format!("options go after '{command}'; to run a file of that name, write ./{command}"));
         }
-        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+        let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if arguments.run.coverage && arguments.run.language.debug_level == 0 {
+            refuse("--coverage needs line numbers, which -g0 leaves out");
+        }
+        arguments
     }
 }
 

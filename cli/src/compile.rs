@@ -1,7 +1,6 @@
 //! Compiling without running: `luwu compile` and `--dump-bc`.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use luwu::{Chunk, ChunkMode, Luwu, Result};
@@ -26,11 +25,9 @@ pub fn write_bytecode(arguments: &CompileArguments, console: &Console) -> Result
             console.fail(format_args!("luwu: more than one file would be compiled to {}", target.display()));
             continue;
         }
-        match translate(&luwu, input, console, |chunk| chunk.set_mode(ChunkMode::Text).to_bytecode()) {
-            None => {}
-            Some(bytecode) if input::is_standard_stream(target) => console.print(bytecode),
-            Some(bytecode) => fs::write(target, bytecode)
-                .unwrap_or_else(|error| console.fail(format_args!("luwu: cannot write {}: {error}", target.display()))),
+        if let Some(bytecode) = translate(&luwu, input, console, |chunk| chunk.set_mode(ChunkMode::Text).to_bytecode())
+        {
+            console.write_file(target, bytecode);
         }
     }
     Ok(())

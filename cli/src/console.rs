@@ -5,11 +5,15 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::rc::Rc;
 
 use luwu::Interrupter;
+
+use crate::input;
 
 /// What a pipe holds on Linux.
 const BLOCK_SIZE: usize = 64 * 1024;
@@ -59,6 +63,15 @@ impl Console {
     /// Writes to standard output. `finish` reports a failure.
     pub fn print(&self, bytes: impl AsRef<[u8]>) {
         self.attempt(|output| output.write_all(bytes.as_ref()));
+    }
+
+    /// Writes a file, or standard output if `path` is `-`, and reports a failure.
+    pub fn write_file(&self, path: &Path, bytes: impl AsRef<[u8]>) {
+        if input::is_standard_stream(path) {
+            self.print(bytes);
+        } else if let Err(error) = fs::write(path, bytes) {
+            self.fail(format_args!("luwu: cannot write {}: {error}", path.display()));
+        }
     }
 
     /// Writes out what is waiting.

@@ -5,11 +5,13 @@
 mod arguments;
 mod compile;
 mod console;
+mod coverage;
 mod definitions;
 mod diagnostic;
 mod flags;
 mod input;
 mod interrupt;
+mod profile;
 mod repl;
 mod run;
 

@@ -8,8 +8,10 @@ use luwu::{Error, Function, IntoLuwuMulti, Luwu, LuwuString, MultiValue, Result,
 
 use crate::arguments::RunArguments;
 use crate::console::{Console, Status};
-use crate::input::Input;
+use crate::coverage::Coverage;
+use crate::input::{self, Input};
 use crate::interrupt::CtrlC;
+use crate::profile::Profile;
 use crate::{diagnostic, repl};
 
 /// The VM, and what a script needs around it.
@@ -19,6 +21,8 @@ pub struct Runner<'a> {
     /// The `...` of every chunk.
     pub arguments: Variadic<LuwuString>,
     ctrl_c: CtrlC,
+    coverage: Option<Coverage>,
+    profile: Option<Profile>,
 }
 
 /// Why a script did not return.
@@ -37,6 +41,7 @@ pub fn run(arguments: &RunArguments, console: &Console) -> Result<()> {
         [] => repl::run(&runner, &runner.luwu.globals()?),
         files => runner.run_all(&Input::find_all(files, console), arguments.interactive),
     };
+    let outcome = outcome.and_then(|()| runner.write_reports(arguments));
     // The process is about to end, which frees the heap faster than sweeping it would.
     mem::forget(runner);
     outcome
@@ -45,11 +50,28 @@ pub fn run(arguments: &RunArguments, console: &Console) -> Result<()> {
 impl Runner<'_> {
     fn new<'a>(arguments: &RunArguments, console: &'a Console) -> Result<Runner<'a>> {
         let builder = arguments.language.builder().loadstring(true).collectgarbage(true);
-        let luwu = builder.loader(FileSystemLoader::new()).output(console.clone()).build()?;
+        let coverage = arguments.coverage.then(Coverage::default);
+        let builder = match &coverage {
+            Some(coverage) => builder.coverage_level(1).loader(coverage.loader()),
+            None => builder.loader(FileSystemLoader::new()),
+        };
+        let luwu = builder.output(console.clone()).build()?;
+        let profile = arguments.profile.map(|rate| Profile::start(&luwu, rate)).transpose()?;
         console.stop_on_breakage(luwu.interrupter());
         let convert = |argument: &OsString| luwu.create_string(argument.as_encoded_bytes());
         let arguments = arguments.program_args.iter().map(convert).collect::<Result<_>>()?;
-        Ok(Runner { ctrl_c: CtrlC::install(luwu.interrupter())?, luwu, console, arguments })
+        Ok(Runner { ctrl_c: CtrlC::install(luwu.interrupter())?, luwu, console, arguments, coverage, profile })
+    }
+
+    /// A script's failure, or Ctrl-C, does not keep these from being written.
+    fn write_reports(&self, arguments: &RunArguments) -> Result<()> {
+        if let Some(profile) = &self.profile {
+            self.console.write_file(&arguments.profile_output, profile.report());
+        }
+        if let Some(coverage) = &self.coverage {
+            self.console.write_file(&arguments.coverage_output, coverage.report()?);
+        }
+        Ok(())
     }
 
     /// One file's failure does not keep the rest from running.
@@ -78,6 +100,10 @@ impl Runner<'_> {
         let function =
             self.luwu.load(code).set_name(input.chunk_name()).set_environment(globals.clone()).into_function();
         let function = function.map_err(|error| Stop::Failed(diagnostic::explain(&error)))?;
+        if let (Some(coverage), Input::File(path)) = (&self.coverage, input) {
+            coverage.track(&input::with_implied_extension(path), &function);
+        }
+        self.profile.as_ref().inspect(|profile| profile.skip());
         self.execute(function, globals, self.arguments.clone(), "stacktrace").map(drop)
     }
 
