@@ -86,6 +86,11 @@ pub trait Hooks: Any {
         Err(INTERRUPTED)
     }
 
+    /// Called after each automatic collection, or step of one, while the interrupt is set. It may use `aside`.
+    fn collected(&self, vm: &Vm) -> Result<()> {
+        Ok(())
+    }
+
     /// Called as [`Switches`] says. It may use `aside`.
     fn thread_event(&self, vm: &Vm, thread: &Thread, event: ThreadEvent) -> Result<()> {
         Ok(())

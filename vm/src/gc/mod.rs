@@ -168,7 +168,9 @@ impl Vm {
         if self.stepped_threads.get() == 0 {
             self.poll.acknowledge();
         }
-        self.collect_if_due();
+        if self.collect_if_due() && self.poll.is_interrupted() {
+            self.hooks().map_or(Ok(()), |hooks| hooks.collected(self))?;
+        }
         if self.heap.limit.is_overdrawn.get() { self.settle_overdraft() } else { Ok(()) }
     }
 
@@ -184,11 +186,11 @@ impl Vm {
         true
     }
 
-    /// Does the work that allocation has paid for.
-    fn collect_if_due(&self) {
+    /// Does the work that allocation has paid for, and says whether there was any.
+    fn collect_if_due(&self) -> bool {
         let gc = &self.gc;
         if self.heap.budget.get() >= 0 || gc.is_pinned() {
-            return;
+            return false;
         }
         let allocated = gc.granted.get().saturating_add(self.heap.budget.get().unsigned_abs());
         gc.turnover.update(|turnover| turnover.saturating_add(allocated));
@@ -208,6 +210,7 @@ impl Vm {
             }
         }
         self.grant_budget();
+        !gc.is_stopped.get()
     }
 
     /// Alternates a few minor collections with a full cycle in small steps, so that every barrier is tried.

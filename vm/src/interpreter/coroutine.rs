@@ -1,7 +1,7 @@
 //! Switching threads. The resumer's native frame stays on its own stack, and returns when the thread comes back.
 
 use super::machine::Action;
-use super::pause;
+use super::{pause, unwind};
 use crate::thread::{Place, Resumer};
 use crate::{MAX_RESULTS, Pause, Result, Thread, ThreadEvent, ThreadStatus, Value, Vm, error};
 
@@ -40,11 +40,12 @@ pub(super) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: 
     enter(vm, thread, Resumer::InPlace);
     let count = count.min(vm.stack.top.get().since(vm.frame().base.get()));
     let first = vm.stack.top.get().sub(count);
-    Ok(if is_error {
-        Err(vm.throw(if count == 0 { Value::NIL } else { first.get() }))
-    } else {
-        go_on(vm, first, count)
-    })
+    if is_error {
+        // The host knows of this error, so it does not go through the hook for those that are caught.
+        unwind::restore(vm, if count == 0 { Value::NIL } else { first.get() });
+        return Ok(unwind::unwind(vm));
+    }
+    Ok(go_on(vm, first, count))
 }
 
 #[inline(always)]

@@ -55,7 +55,8 @@ pub(super) fn stop<'a>(vm: &Vm, why: Stop<'_>, kept: Value<'_>, sequel: Sequel) 
 
 fn leave_spare_frame(vm: &Vm, pause: Pause, sequel: Sequel) -> Result<Action> {
     vm.frame().wanted.set(sequel.wanted());
-    depart(vm, pause, vm.frame().base.get(), 0)
+    // A debugger finds the stack as the hook left it, with the error on top if there is one.
+    depart(vm, pause, vm.frame().base.get(), if pause == Pause::Break { Call::new(vm).len() } else { 0 })
 }
 
 fn depart(vm: &Vm, pause: Pause, first: Place, count: usize) -> Result<Action> {

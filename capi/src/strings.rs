@@ -1,0 +1,132 @@
+//! Strings: pushing and reading them, their atoms, and those in the host's memory.
+
+use std::ffi::{c_int, c_void};
+use std::ptr;
+
+use luwu_vm::{Call, Error, MAX_LENGTH, Str, Value};
+
+use crate::buffers::{Loan, Release};
+use crate::host::Callbacks;
+use crate::state::State;
+use crate::types::{Out, Text, bytes, count, put};
+use crate::userdata::SCRATCH_TAG;
+
+impl State {
+    #[inline(always)]
+    pub fn push_bytes(self, bytes: &[u8]) -> &'static Str {
+        self.create(|vm| vm.string(bytes))
+    }
+
+    /// The string at `index`. A number there becomes one.
+    #[inline(always)]
+    pub fn string(self, index: c_int) -> Option<&'static Str> {
+        self.value(index).as_string().or_else(|| self.convert_number(index))
+    }
+
+    #[inline(never)]
+    fn convert_number(self, index: c_int) -> Option<&'static Str> {
+        let number = self.value(index).as_number()?;
+        let string = self.create(|vm| vm.display(number.into()));
+        self.set(index, self.pop());
+        Some(string)
+    }
+
+    /// The bytes of `string` for C, with its `length`.
+    #[inline(always)]
+    pub fn show_with_length(self, string: Option<&Str>, length: Out<usize>) -> Text {
+        put(length, string.map_or(0, Str::len));
+        string.map_or(Text::NULL, |string| self.show(string))
+    }
+
+    #[inline(always)]
+    fn show_with_atom(self, string: Option<&Str>, length: Out<usize>, atom: Out<c_int>) -> Text {
+        let text = self.show_with_length(string, length);
+        if let Some((string, atom)) = string.zip(atom) {
+            let assign =
+                || Callbacks::of(self.vm()).user_atom.get().map_or(-1, |assign| assign(self, text, string.len()));
+            atom.write(string.atom(assign).into());
+        }
+        text
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn lua_pushlstring(state: State, start: *const u8, size: usize) {
+    if size > MAX_LENGTH {
+        state.fail(Error::MEMORY);
+    }
+    // SAFETY: the header asks for that many bytes.
+    state.push_bytes(unsafe { bytes(start, size) });
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_pushstring(state: State, text: Text) {
+    if text.is_null() { state.push(Value::NIL) } else { _ = state.push_bytes(text.bytes()) }
+}
+
+/// Pushes an object that has `size` bytes for this crate and the shim to use, and returns them.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn luwu_push_scratch(state: State, size: usize) -> *mut u8 {
+    state.create(|vm| vm.raw_userdata(size, SCRATCH_TAG)).as_ptr()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_tolstring(state: State, index: c_int, length: Out<usize>) -> Text {
+    state.show_with_length(state.string(index), length)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_tostringatom(state: State, index: c_int, atom: Out<c_int>) -> Text {
+    state.show_with_atom(state.value(index).as_string(), None, atom)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_tolstringatom(state: State, index: c_int, length: Out<usize>, atom: Out<c_int>) -> Text {
+    state.show_with_atom(state.value(index).as_string(), length, atom)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_namecallatom(state: State, atom: Out<c_int>) -> Text {
+    state.show_with_atom(state.0.namecall(), None, atom)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_concat(state: State, number: c_int) {
+    state.run(|call| call.concatenate(count(number)).and_then(|()| call.collect_if_asked()));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn luaL_tolstring(state: State, index: c_int, length: Out<usize>) -> Text {
+    state.push(state.value(index));
+    state.run(|call| Call::stringify(call).and_then(|()| call.collect_if_asked()));
+    lua_tolstring(state, -1, length)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn lua_pushexternalstring(
+    state: State,
+    start: *mut u8,
+    size: usize,
+    userdata: *mut c_void,
+    release: Option<Release>,
+) -> Text {
+    // SAFETY: the header asks for bytes that last until they are released, never change, and are followed by a NUL.
+    let string = unsafe {
+        Loan::new(state, start, size, userdata, release, true).push(state, |vm, loan| vm.external_string(loan))
+    };
+    state.show(string)
+}
+
+fn loan(state: State, index: c_int) -> Option<&'static Loan> {
+    state.value(index).as_string()?.external()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_isstringexternal(state: State, index: c_int) -> c_int {
+    loan(state, index).is_some().into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn lua_getstringexternaluserdata(state: State, index: c_int) -> *mut c_void {
+    loan(state, index).map_or(ptr::null_mut(), |loan| loan.userdata)
+}
