@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use toolchain::{LIBRARIES, PACKAGE, SYSTEM_LIBRARIES, compiler, output};
+use toolchain::{LIBRARIES, PACKAGE, compiler, output};
 
 /// How many times each program runs, in turn with the other. The best time of each case counts.
 const ROUNDS: usize = 3;
@@ -26,11 +26,13 @@ fn reference_libraries(folder: &Path) -> Vec<PathBuf> {
         eprintln!("building reference Luau, which takes a few minutes");
         let version = output(Command::new("rustc").arg("-vV"));
         let host = version.lines().find_map(|line| line.strip_prefix("host: ")).expect("rustc names its host");
-        for (name, value) in [("OPT_LEVEL", "3"), ("DEBUG", "false"), ("LUAU_CXXFLAGS", "-DNDEBUG")] {
+        for (name, value) in
+            [("TARGET", host), ("HOST", host), ("OPT_LEVEL", "3"), ("DEBUG", "false"), ("LUAU_CXXFLAGS", "-DNDEBUG")]
+        {
             // SAFETY: no other thread has been started.
             unsafe { std::env::set_var(name, value) };
         }
-        let built = luau0_src::Build::new().out_dir(folder).host(host).target(host).build();
+        let built = luau0_src::Build::new().out_dir(folder).build();
         let paths = built.libs().iter().map(|name| format!("{}/lib{name}.a\n", built.lib_dir().display()));
         fs::write(&list, paths.collect::<String>()).expect("the folder is writable");
     }
@@ -60,7 +62,7 @@ fn main() {
         |(name, libraries)| {
             let mut link = Command::new("cc");
             link.arg("-o").arg(folder.join(name)).arg(&object).arg("-Wl,--start-group").args(libraries);
-            output(link.arg("-Wl,--end-group").args(SYSTEM_LIBRARIES));
+            output(link.arg("-Wl,--end-group").args(["-lstdc++", "-lm", "-lpthread", "-ldl"]));
             folder.join(name)
         },
     );

@@ -4,9 +4,10 @@
  * value. A negative one counts from the top, and must be within the stack. Pushing grows the stack as needed.
  *
  * Errors. A function that fails does not return. It throws a C++ exception, derived from std::exception, which runs
- * destructors on its way out of the host function and then goes on as a script error. Any other exception that leaves
- * a host function becomes a script error too, with its what() as the message. Outside every call, the exception reaches
- * the host with the error on top of the stack, and the state can still be used. C code in between needs unwind tables
+ * destructors on its way out of the host function and then goes on as a script error. Any other exception that leaves a
+ * host function becomes a script error too, with its what() as the message. Outside every call, the exception reaches
+ * the host with the error on top of the stack, and the state can still be used. A host function that catches the error
+ * of a lua_call may raise another, but only lua_pcall lets it go on. C code in between needs unwind tables
  * (-fexceptions); a library built with the `longjmp` feature needs none, and runs no destructors.
  *
  * Collection. Objects never move. A pointer into a string, a userdata or a buffer lasts as long as the object is

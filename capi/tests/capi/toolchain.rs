@@ -7,9 +7,6 @@ use std::sync::LazyLock;
 /// The folder of this package.
 pub const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 
-/// What a program that links the static library also needs.
-pub const SYSTEM_LIBRARIES: [&str; 4] = ["-lstdc++", "-lm", "-lpthread", "-ldl"];
-
 /// The folder of the two libraries. Cargo does not build them for a test, since no Rust crate can link them.
 pub static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = std::env::current_exe().expect("the test has a path");

@@ -178,7 +178,7 @@ pub(super) fn protect(vm: &Vm, marker: Marker, function: Place) -> Action {
 /// Does what a framed function asked for.
 #[inline(always)]
 pub(super) fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
-    if vm.is_unwinding.get() {
+    if vm.is_unwinding.get() || vm.frame().function.get().is_none() {
         return Err(Error::THROWN);
     }
     if vm.heap.limit.is_overdrawn.get() {

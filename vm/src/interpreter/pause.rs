@@ -42,10 +42,7 @@ pub(super) fn stop<'a>(vm: &Vm, why: Stop<'_>, kept: Value<'_>, sequel: Sequel) 
     if let Stop::Caught = why {
         Call::new(vm).push(kept)?;
     }
-    let pause = hooks.stop(Call::new(vm), why)?;
-    if vm.is_unwinding.get() {
-        return Err(Error::THROWN);
-    }
+    let pause = vm.in_same_frame(|| hooks.stop(Call::new(vm), why))?;
     let Some(pause) = pause else { return Ok(Ok(vm.pop_spare_frame())) };
     vm.check_pause(pause)?;
     // A thread that the interrupt pauses every time must still get somewhere.
@@ -75,7 +72,7 @@ fn depart(vm: &Vm, pause: Pause, first: Place, count: usize) -> Result<Action> {
 fn break_for_child(vm: &Vm, child: &Thread, resumer: Resumer) -> Result<Action> {
     vm.push_spare_frame(child.into())?;
     if let Some(hooks) = vm.hooks().filter(|_| vm.switches().child_broke.get() != 0) {
-        hooks.stop(Call::new(vm), Stop::ChildBroke(child))?;
+        vm.in_same_frame(|| hooks.stop(Call::new(vm), Stop::ChildBroke(child)))?;
     }
     vm.check_pause(Pause::Break)?;
     vm.frame().wanted.set(Sequel::Child.wanted());

@@ -126,7 +126,9 @@ impl Call<'_> {
             Checkpoint { depth: 1, length: usize::MAX, nested: 0 }.rewind(self, 0);
         }
         if self.is_unwinding.get() {
-            let _ = self.show_error();
+            // The host may call scripts from the frame that shows the error. If it returns instead of passing the
+            // error on, that frame gives it away.
+            self.is_unwinding.set(self.show_error().is_err());
         } else if !self.get(self.len().wrapping_sub(1)).is_identical(value) {
             let _ = self.push(value);
         }

@@ -112,6 +112,13 @@ impl Vm {
         kept
     }
 
+    /// Runs `body`, which calls the host. If that drops an error whose frames are still in place, the error goes on.
+    pub(crate) fn in_same_frame<T>(&self, body: impl FnOnce() -> Result<T>) -> Result<T> {
+        let depth = self.thread().frames().len();
+        let result = body()?;
+        if self.is_unwinding.get() || self.thread().frames().len() != depth { Err(Error::THROWN) } else { Ok(result) }
+    }
+
     /// Makes the VM's error the one value that the host sees on a thread whose frames must stay in place.
     pub(crate) fn show_error(&self) -> Result<()> {
         self.push_spare_frame(Value::NIL)?;
@@ -161,11 +168,9 @@ impl Call<'_> {
     pub fn with_spare_frame<T>(&mut self, body: impl FnOnce(&mut Call<'_>) -> Result<T>) -> Result<T> {
         self.push_spare_frame(Value::NIL)?;
         let floor = self.poll.enter();
-        let result = body(self);
+        let vm = self.thread().vm();
+        let result = vm.in_same_frame(|| body(&mut Call::new(vm)));
         self.poll.set_floor(floor);
-        if self.is_unwinding.get() {
-            return result.and(Err(Error::THROWN));
-        }
         result.inspect(|_| _ = self.pop_spare_frame())
     }
 }
