@@ -36,7 +36,7 @@ use crate::heap::{Gc, Header};
 use crate::{Result, Table, Vm};
 use mark::Marker;
 
-const MIN_NURSERY: usize = 256 * 1024;
+const MIN_NURSERY: usize = 128 * 1024;
 const MAX_NURSERY: usize = 2 * 1024 * 1024;
 /// The allocation between two steps of a full cycle.
 const STEP: usize = 32 * 1024;
@@ -44,7 +44,7 @@ const STEP: usize = 32 * 1024;
 const MARK_RATE: usize = 8;
 const SWEEP_RATE: usize = 64;
 /// The least growth of the old generation, and the least allocation, that start a full cycle.
-const MIN_GROWTH: usize = 512 * 1024;
+const MIN_GROWTH: usize = 256 * 1024;
 const MIN_TURNOVER: usize = 16 * 1024 * 1024;
 /// How many times the live heap may come and go as young garbage before a full cycle clears weak tables.
 const TURNOVER_RATIO: usize = 64;

@@ -6,8 +6,10 @@ use std::ptr::{self, NonNull};
 use super::host::Allocator;
 use super::page::PAGE_SIZE;
 
-const MIN_PAGES: usize = 8;
-const MAX_PAGES: usize = 64;
+const MIN_PAGES: usize = 12;
+const MAX_PAGES: usize = 128;
+/// A new arena adds this fraction of the pages that there are.
+const GROWTH: usize = 8;
 
 struct Arena {
     block: NonNull<u8>,
@@ -36,6 +38,8 @@ impl Arena {
 #[derive(Default)]
 pub(crate) struct Arenas {
     arenas: Vec<Arena>,
+    /// How many pages they hold together.
+    pages: usize,
     /// The page freed last is reused first, while it is still in the cache.
     empty: Vec<usize>,
 }
@@ -44,12 +48,13 @@ impl Arenas {
     /// The address of an unused page.
     pub fn take(&mut self, allocator: &dyn Allocator) -> Option<usize> {
         if self.empty.is_empty() {
-            let pages = (MIN_PAGES * self.arenas.len()).clamp(MIN_PAGES, MAX_PAGES);
+            let pages = (self.pages / GROWTH).clamp(MIN_PAGES, MAX_PAGES);
             // SAFETY: a null block is always allowed.
             let block = NonNull::new(unsafe { allocator.reallocate(ptr::null_mut(), 0, Arena::size(pages)) })?;
             let arena = Arena { block, pages };
             self.empty.extend(arena.addresses().step_by(PAGE_SIZE).rev());
             self.arenas.push(arena);
+            self.pages += pages;
         }
         self.empty.pop()
     }
@@ -71,6 +76,7 @@ impl Arenas {
             let is_empty = self.empty.get(first + arena.pages - 1).is_some_and(|&last| last < addresses.end);
             if is_empty && arena.pages <= excess {
                 excess -= arena.pages;
+                self.pages -= arena.pages;
                 self.empty.drain(first..first + arena.pages);
                 // SAFETY: all of its pages were in the empty list.
                 unsafe { arena.free(allocator) };

@@ -9,18 +9,18 @@ use std::ptr;
 
 use super::Header;
 
-pub(crate) const PAGE_SIZE: usize = 16 * 1024;
+pub(crate) const PAGE_SIZE: usize = 8 * 1024;
 const GRANULE: usize = 16;
 const WORDS: usize = PAGE_SIZE / GRANULE / 64;
 const FIRST_CELL: usize = size_of::<Page>().next_multiple_of(64);
 
 /// The largest cell.
-pub(crate) const MAX_CELL: usize = 2048;
+pub(crate) const MAX_CELL: usize = 1984;
 
 /// The size of the cells in each class.
-pub(crate) const CELL_SIZES: [u16; 29] = [
-    16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 304, 352, 400, 448, 512, 608, 720, 832,
-    1024, 1216, 1440, 1760, 2048,
+pub(crate) const CELL_SIZES: [u16; 28] = [
+    16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 304, 352, 384, 432, 528, 608, 720, 880,
+    1120, 1312, 1584, 1984,
 ];
 
 static CLASS_OF: [u8; MAX_CELL / GRANULE + 1] = {
