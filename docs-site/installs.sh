@@ -7,10 +7,13 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 git clone --quiet "$repository" luwu
 
-# This checks what gets shipped and not how fast it is, so the builds are unoptimised and share their dependencies.
+# This checks what gets shipped and not how fast it is, so the builds are unoptimised and share what they can.
 export CARGO_TARGET_DIR=$scratch/target
 mkdir .cargo
-printf '[profile.dev]\nopt-level = 0\ndebug = false\npackage.luwu-vm.opt-level = 0\n' >.cargo/config.toml
+cat >.cargo/config.toml <<'END'
+profile.dev = { opt-level = 0, debug = false, package.luwu-vm.opt-level = 0 }
+profile.release = { opt-level = 0, lto = "off" }
+END
 
 # Runs a command, which must print the text that comes first.
 expect() {
@@ -27,7 +30,7 @@ install=(cargo install --quiet --debug --config .cargo/config.toml)
 "${install[@]}" --root from-git --locked --git "file://$scratch/luwu" luwu-cli
 expect "Sent 5 packets" from-git/bin/luwu packets.luwu
 
-# The crates are not in a registry, so each finds the others through a patch.
+# The crates are not published, so each finds the others through a patch.
 (cd luwu && cargo package --quiet --locked --workspace --no-verify)
 mkdir crates
 patches=()
@@ -43,3 +46,8 @@ expect "Sent 5 packets" from-crates/bin/luwu packets.luwu
 cargo new --quiet --vcs none rust-host
 cp luwu/docs-site/hosts/rust/first.rs rust-host/src/main.rs
 (cd rust-host && cargo add --quiet --path ../luwu/luwu && expect "Home is 5 away" cargo run --quiet)
+
+cp luwu/docs-site/hosts/c/{CMakeLists.txt,first.c} .
+cmake -B build >/dev/null
+CARGO_TERM_QUIET=true cmake --build build
+expect "result: 5.5" build/host
