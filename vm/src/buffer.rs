@@ -4,6 +4,7 @@
 //! the one place that checks for a frozen buffer.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::ptr::NonNull;
 
@@ -16,7 +17,7 @@ use crate::{Error, Result, Str, Vm, error};
 /// Memory of the host's that backs a buffer or a string. It is dropped when that is collected.
 ///
 /// # Safety
-/// The bytes stay valid and in place until the drop. Unless `is_frozen`, they may be written.
+/// The bytes stay valid and in place until the drop, or [`Buffer::detach`]. Unless `is_frozen`, they may be written.
 pub unsafe trait ExternalMemory: Any {
     /// The bytes. It is called once, when the memory has reached its final place.
     fn bytes(&mut self) -> NonNull<[u8]>;
@@ -57,8 +58,8 @@ frozen_memory!(std::sync::Arc<[u8]>, &'static [u8]);
 #[repr(C)]
 pub struct Buffer {
     header: Header,
-    length: u32,
-    start: std::cell::Cell<*mut u8>,
+    length: Cell<u32>,
+    start: Cell<*mut u8>,
 }
 
 impl Buffer {
@@ -73,13 +74,13 @@ impl Buffer {
     /// Its size in bytes.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.length as usize
+        self.length.get() as usize
     }
 
     /// Whether it has no bytes.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.length == 0
+        self.len() == 0
     }
 
     /// Whether it is read-only.
@@ -98,6 +99,14 @@ impl Buffer {
         // SAFETY: `external_buffer` wrote the box there.
         let memory: &dyn Any = self.is_external().then(|| unsafe { &**self.trailer::<Box<dyn ExternalMemory>>() })?;
         memory.downcast_ref()
+    }
+
+    /// Makes an external buffer empty, so that the host's bytes are never touched again.
+    pub fn detach(&self, vm: &Vm) {
+        if self.is_external() {
+            vm.release_external(self.length.take() as usize);
+            self.start.set(self.trailer());
+        }
     }
 
     /// The start of its bytes, which stay in place. They must not be written if it is frozen.
@@ -199,7 +208,7 @@ impl Vm {
             return Err(Error::MEMORY);
         }
         let (header, start) = (Header::new(Kind::Buffer, flags), std::ptr::null_mut::<u8>().into());
-        let buffer = self.allocate(Buffer { header, length: length as u32, start }, trailing)?;
+        let buffer = self.allocate(Buffer { header, length: Cell::new(length as u32), start }, trailing)?;
         buffer.start.set(buffer.trailer());
         Ok(buffer)
     }
