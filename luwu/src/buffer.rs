@@ -62,7 +62,7 @@ impl Luwu {
     }
 
     /// The collector drops `memory` as it sweeps, so its type must not be one of the host's.
-    fn wrap_memory(&self, memory: impl ExternalMemory) -> Result<Buffer> {
+    pub(crate) fn wrap_memory(&self, memory: impl ExternalMemory) -> Result<Buffer> {
         self.root(|vm| Ok(vm.external_buffer(Box::new(memory))?.into()))
     }
 }

@@ -8,7 +8,7 @@ use luwu_compiler::Options;
 
 use crate::require::{self, Loader};
 use crate::stack::Stack;
-use crate::{Flag, Flags, Luwu, Result, globals};
+use crate::{Flag, Flags, Luwu, Result, Value, globals};
 
 /// Configures a [`Luwu`].
 ///
@@ -23,6 +23,7 @@ use crate::{Flag, Flags, Luwu, Result, globals};
 pub struct Builder {
     options: Options,
     is_sandboxed: bool,
+    has_getfenv: bool,
     has_loadstring: bool,
     has_collectgarbage: bool,
     memory_limit: Option<usize>,
@@ -36,6 +37,7 @@ impl Default for Builder {
         Builder {
             options: Options::default(),
             is_sandboxed: true,
+            has_getfenv: false,
             has_loadstring: false,
             has_collectgarbage: false,
             memory_limit: None,
@@ -59,7 +61,8 @@ impl Builder {
         self
     }
 
-    /// Whether the libraries, and the table that holds them, are read-only. They are by default.
+    /// Whether the libraries, and the table that holds them, are read-only, and scripts are kept from each other's
+    /// globals. They are by default.
     pub fn sandbox(mut self, on: bool) -> Builder {
         self.is_sandboxed = on;
         self
@@ -109,7 +112,17 @@ impl Builder {
         self
     }
 
+    /// Whether scripts in a sandbox get `getfenv` and `setfenv`, as they do in the `luwu` command and with no sandbox.
+    /// With those a script can change the VM's globals, and the globals of any function that it is given or called by.
+    pub fn getfenv(mut self, on: bool) -> Builder {
+        self.has_getfenv = on;
+        self
+    }
+
     /// Whether scripts get `loadstring`, as they do in the `luwu` command. It takes source text, never bytecode.
+    ///
+    /// In a sandbox without [`getfenv`](Builder::getfenv), each chunk gets [globals of its own](Luwu::create_environment).
+    /// Otherwise it gets [its thread's](crate::Thread::set_globals).
     pub fn loadstring(mut self, on: bool) -> Builder {
         self.has_loadstring = on;
         self
@@ -135,7 +148,7 @@ impl Builder {
 
     /// Creates the VM, which can fail only for lack of memory, or of a thread to watch the deadline.
     pub fn build(self) -> Result<Luwu> {
-        let luwu = Luwu::empty(self.options)?;
+        let luwu = Luwu::empty(self.options, self.is_sandboxed && !self.has_getfenv)?;
         let stack = Stack::open(&luwu)?;
         stack.check(luwu_stdlib::open(stack.vm()))?;
         if let Some(output) = self.output {
@@ -149,6 +162,10 @@ impl Builder {
         }
         if let Some(loader) = self.loader {
             luwu.globals()?.set("require", require::create_function(&luwu, loader)?)?;
+        }
+        if luwu.0.is_isolated {
+            let globals = luwu.globals()?;
+            ["getfenv", "setfenv"].into_iter().try_for_each(|name| globals.raw_set(name, Value::Nil))?;
         }
         if self.is_sandboxed {
             let vm = stack.vm();

@@ -13,13 +13,19 @@ use crate::state::Deferred;
 use crate::{Error, FromLuwuMulti, Function, IntoLuwuMulti, Luwu, Result};
 
 /// Reads the arguments below the stack, and pushes the results.
-type Callback = Deferred<Box<dyn Fn(&Stack<'_>) -> Result<()>>>;
+pub(crate) type Body = Box<dyn Fn(&Stack<'_>) -> Result<()>>;
 
-static ANONYMOUS: Builtin = named("");
+type Callback = Deferred<Body>;
+
+pub(crate) static ANONYMOUS: Builtin = named("");
 
 /// The definition of callbacks that messages and tracebacks know by `name`.
 pub(crate) const fn named(name: &'static str) -> Builtin {
     Builtin::framed(name, dispatch)
+}
+
+pub(crate) fn body<A: FromLuwuMulti, R: IntoLuwuMulti>(function: impl Fn(&Luwu, A) -> Result<R> + 'static) -> Body {
+    Box::new(move |stack| function(stack.luwu(), A::read_all(Values::arguments(stack))?)?.push_all(stack))
 }
 
 fn dispatch(call: Call<'_>) -> vm::Result<Flow> {
@@ -83,9 +89,11 @@ impl Luwu {
         definition: &'static Builtin,
         function: impl Fn(&Luwu, A) -> Result<R> + 'static,
     ) -> Result<Function> {
-        let body =
-            move |stack: &Stack<'_>| function(stack.luwu(), A::read_all(Values::arguments(stack))?)?.push_all(stack);
-        let callback = Box::new(Callback::new(self, Box::new(body)));
+        self.wrap_body(definition, body(function))
+    }
+
+    pub(crate) fn wrap_body(&self, definition: &'static Builtin, body: Body) -> Result<Function> {
+        let callback = Box::new(Callback::new(self, body));
         self.root(|vm| Ok(vm.function_with(definition, &[vm.userdata(Some(callback))?.into()])?.into()))
     }
 }

@@ -8,8 +8,9 @@ pub(crate) fn loadstring(luwu: &Luwu) -> Result<Function> {
     static DEFINITION: Builtin = callback::named("loadstring");
     luwu.create_callback(&DEFINITION, |luwu, (source, name): (LuwuString, Option<LuwuString>)| {
         let (source, name) = (source.as_bytes()?, name.unwrap_or(source).as_bytes()?);
-        // The running thread's globals, and not the VM's, so that a script's chunks share its sandbox.
-        let environment: Table = luwu.root(|vm| Ok(vm.globals().into()))?;
+        // Neither the thread nor the caller says whose source this is: one script can have another make the call.
+        let environment: Table =
+            if luwu.0.is_isolated { luwu.create_environment()? } else { luwu.root(|vm| Ok(vm.globals().into()))? };
         match luwu.compile(&source, &name).and_then(|chunk| luwu.instantiate(chunk, &name, &environment)) {
             Ok(function) => function.into_luwu_multi(luwu),
             Err(error) => (Value::Nil, error.to_string()).into_luwu_multi(luwu),

@@ -13,13 +13,19 @@
 //! ```
 //!
 //! A [`Luwu`] is one virtual machine, which a [`Builder`] configures. It is sandboxed unless told otherwise: its
-//! libraries are read-only, and its scripts cannot reach the file system or compile code.
+//! libraries are read-only, its scripts cannot reach the file system or compile code, and those that have
+//! [globals of their own](Luwu::create_environment) cannot reach each other's. A [memory limit](Builder::memory_limit)
+//! and a [deadline](Luwu::set_deadline) bound what they use.
+//!
+//! Scripts hold Rust values as [`Userdata`], and the host's bytes as a [`Buffer`], which can be
+//! [lent](Luwu::lend_buffer) or [shared between threads](Luwu::create_frozen_buffer). The feature `serde` adds
+//! `Luwu::to_value` and `Luwu::from_value`.
 //!
 //! # Handles
 //!
-//! A [`Table`], [`Function`], [`Thread`], [`LuwuString`] or [`Buffer`] is a handle that keeps its object alive, and is
-//! cheap to clone. It does not keep the VM alive, so a callback may capture one. Once the VM is dropped its methods
-//! fail with [`Error::Closed`], and giving it to another VM fails with [`Error::WrongVm`].
+//! A [`Table`], [`Function`], [`Thread`], [`LuwuString`], [`Buffer`] or [`AnyUserdata`] is a handle that keeps its object
+//! alive, and is cheap to clone. It does not keep the VM alive, so a callback may capture one. Once the VM is dropped its
+//! methods fail with [`Error::Closed`], and giving it to another VM fails with [`Error::WrongVm`].
 //!
 //! # Conversions
 //!
@@ -29,7 +35,8 @@
 //! # Panics in callbacks
 //!
 //! A panic in a callback fails the script, and goes on from the Rust call that ran the script, even if the script
-//! caught the failure. The VM stays usable.
+//! caught the failure. The VM stays usable. So it does after a panic in the drop of a collected closure or userdata,
+//! which goes on from the Rust call that is using the VM.
 
 #![deny(unsafe_code)]
 
@@ -47,12 +54,15 @@ mod handle;
 mod interrupt;
 mod interrupter;
 pub mod require;
+#[cfg(feature = "serde")]
+mod serde;
 #[allow(unsafe_code)]
 mod stack;
 mod state;
 mod string;
 mod table;
 mod thread;
+mod userdata;
 mod value;
 
 pub use buffer::Buffer;
@@ -70,4 +80,5 @@ pub use state::Luwu;
 pub use string::{BorrowedBytes, LuwuString};
 pub use table::Table;
 pub use thread::{Thread, ThreadStatus};
-pub use value::{AnyUserdata, Integer, Value, Vector};
+pub use userdata::{AnyUserdata, MetaMethod, Userdata, UserdataFields, UserdataMethods, UserdataRef, UserdataRefMut};
+pub use value::{Integer, Value, Vector};

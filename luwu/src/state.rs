@@ -16,6 +16,7 @@ use crate::interrupt::Interrupt;
 use crate::interrupter::Signals;
 use crate::require::Cache;
 use crate::stack::{self, Stack};
+use crate::userdata::Metatables;
 use crate::{Builder, Flags, FromLuwu, IntoLuwu, Result, Table};
 
 /// A virtual machine. It belongs to one thread, and lives until the last of its clones is dropped.
@@ -32,6 +33,9 @@ pub(crate) struct State {
     pub modules: Cache,
     pub signals: Arc<Signals>,
     pub interrupt: Interrupt,
+    pub metatables: Metatables,
+    /// Whether scripts are kept from any globals but their own.
+    pub is_isolated: bool,
     /// Whether the host's code is running where the VM cannot be entered.
     pub is_sealed: Cell<bool>,
     /// The host's values that the collector has let go of.
@@ -50,7 +54,16 @@ impl State {
     #[inline]
     pub fn drop_collected(&self) {
         if !self.collected.borrow().is_empty() {
-            drop(self.collected.take());
+            self.drop_each_collected();
+        }
+    }
+
+    /// A second panic while the first unwinds would end the process, so each is caught, and only the first goes on.
+    #[cold]
+    fn drop_each_collected(&self) {
+        let drop_one = |value| panic::catch_unwind(AssertUnwindSafe(|| drop(value))).err();
+        if let Some(payload) = self.collected.take().into_iter().filter_map(drop_one).reduce(|first, _| first) {
+            panic::resume_unwind(payload);
         }
     }
 
@@ -101,10 +114,15 @@ impl<T> Deferred<T> {
         Deferred { value: Some(value), state: Rc::downgrade(&luwu.0) }
     }
 
+    #[inline]
+    pub fn value(&self) -> Option<&T> {
+        self.value.as_ref()
+    }
+
     /// The value and its VM, unless that is being dropped.
     #[inline]
     pub fn get(&self) -> Option<(&T, Luwu)> {
-        Some((self.value.as_ref()?, Luwu(self.state.upgrade()?)))
+        Some((self.value()?, Luwu(self.state.upgrade()?)))
     }
 }
 
@@ -132,11 +150,13 @@ impl Luwu {
     }
 
     /// A VM with no libraries.
-    pub(crate) fn empty(options: Options) -> Result<Luwu> {
+    pub(crate) fn empty(options: Options, is_isolated: bool) -> Result<Luwu> {
         let owner = stack::create_vm(options.flags)?;
         Ok(Luwu(Rc::new(State {
             signals: Signals::new(&owner),
             interrupt: Interrupt::default(),
+            metatables: Metatables::default(),
+            is_isolated,
             owner,
             options,
             clones: Clones::default(),
@@ -182,8 +202,9 @@ impl Luwu {
 
     /// An empty table for one script's globals, through which [`globals`](Luwu::globals) shows.
     ///
-    /// The script can still reach those through the table's metatable. To keep scripts that you do not trust apart,
-    /// [freeze](Table::set_readonly) the VM's globals once you have filled them.
+    /// In a sandbox the script cannot assign to those, nor to another script's, unless the builder gave it
+    /// [`getfenv`](Builder::getfenv). The host still can, and every script sees the change. A table that is one of the
+    /// shared globals is shared itself, so [freeze](Table::set_readonly) it if scripts must not change it.
     ///
     /// ```
     /// # let luwu = luwu::Luwu::new();
@@ -194,14 +215,20 @@ impl Luwu {
     /// # Ok::<(), luwu::Error>(())
     /// ```
     pub fn create_environment(&self) -> Result<Table> {
-        self.root(|vm| {
+        let environment: Table = self.root(|vm| {
             // The library builds on the running thread's globals, which in a callback may be another script's.
             let running = vm.globals();
             vm.thread().set_globals(vm, vm.main_thread().globals());
             let environment = luwu_stdlib::sandboxed_environment(vm);
             vm.thread().set_globals(vm, running);
             environment.map(Into::into)
-        })
+        })?;
+        // The host may give a script this table, as its `_G` for one, and the metatable leads on to the VM's globals.
+        if let Some(metatable) = environment.metatable()?.filter(|_| self.0.is_isolated) {
+            metatable.set_readonly(false)?;
+            metatable.lock_as_metatable()?;
+        }
+        Ok(environment)
     }
 
     /// Converts a value by way of the VM, as a call would.

@@ -173,6 +173,12 @@ impl Table {
         })
     }
 
+    /// Hides this metatable from scripts, and freezes it.
+    pub(crate) fn lock_as_metatable(&self) -> Result<()> {
+        self.raw_set(Metamethod::Metatable.name(), "The metatable is locked")?;
+        self.set_readonly(true)
+    }
+
     /// Its keys and values: those from 1 in order, and then the others in the order that they were added.
     ///
     /// Meanwhile keys may be changed or removed. If one is added, others may be missed or seen twice.

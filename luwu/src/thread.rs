@@ -87,8 +87,8 @@ impl Thread {
         self.inspect(|_, thread| Ok(failure::traceback(thread)))
     }
 
-    /// Replaces the globals that `getfenv(0)` gives in it, and that `loadstring` gives to the chunks it compiles. They
-    /// start as the [VM's](Luwu::globals).
+    /// Replaces the globals that `getfenv(0)` gives in it, and that [`loadstring`](crate::Builder::loadstring) may give
+    /// to the chunks it compiles. They start as the [VM's](Luwu::globals).
     pub fn set_globals(&self, globals: &Table) -> Result<()> {
         self.0.enter(|stack| {
             self.object(stack.luwu())?.set_globals(stack.vm(), globals.object(stack.luwu())?);

@@ -4,7 +4,7 @@ use luwu_vm::{self as vm, Type, View};
 
 use crate::handle::Handle;
 use crate::stack::Stack;
-use crate::{Buffer, Function, LightUserdata, LuwuString, Result, Table, Thread};
+use crate::{AnyUserdata, Buffer, Function, LightUserdata, LuwuString, Result, Table, Thread};
 
 /// A value of any type. `==` compares as `rawequal` does.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,10 +71,6 @@ impl From<Vector> for [f32; 3] {
 /// Converts to and from the type `integer`. A bare `i64` converts to a `number`, like Rust's other integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Integer(pub i64);
-
-/// A handle to a userdata, such as one from `newproxy`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct AnyUserdata(pub(crate) Handle);
 
 impl Value {
     /// Whether it is `nil`.

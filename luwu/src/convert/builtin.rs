@@ -158,7 +158,7 @@ fn expect<T>(converted: Option<T>, expected: Type, raw: vm::Value<'_>, stack: &S
 }
 
 #[cold]
-fn mismatch(expected: &str, raw: vm::Value<'_>, stack: &Stack<'_>) -> Error {
+pub(crate) fn mismatch(expected: &str, raw: vm::Value<'_>, stack: &Stack<'_>) -> Error {
     Error::conversion(expected, stack.vm().type_name(raw).to_string())
 }
 

@@ -6,6 +6,7 @@
 mod builtin;
 mod multi;
 
+pub(crate) use builtin::mismatch;
 use luwu_vm as vm;
 pub(crate) use multi::Values;
 pub use multi::{FromLuwuMulti, IntoLuwuMulti, MultiValue, Variadic};
@@ -24,6 +25,7 @@ use crate::{Luwu, Result, Value};
 /// | `Vec`, arrays and slices | a table with the keys from 1 |
 /// | `HashMap`, `BTreeMap` | table |
 /// | `Option` | `nil`, or the value |
+/// | a [`Userdata`](crate::Userdata) | a new userdata |
 /// | [`Value`], a handle, or a reference to either | the value itself |
 ///
 /// ```

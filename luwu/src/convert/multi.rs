@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use luwu_vm as vm;
+
 use crate::stack::Stack;
 use crate::{Error, FromLuwu, IntoLuwu, Luwu, Result, Value};
 
@@ -119,9 +121,14 @@ impl<'a> Values<'a> {
 
     #[inline]
     fn take<T: FromLuwu>(&mut self) -> Result<T> {
+        self.take_with(T::from_raw)
+    }
+
+    #[inline]
+    pub(crate) fn take_with<T>(&mut self, convert: impl FnOnce(vm::Value<'a>, &Stack<'_>) -> Result<T>) -> Result<T> {
         let raw = self.stack.frame().get(self.next);
         self.next += 1;
-        T::from_raw(raw, self.stack).map_err(|error| self.blame(error))
+        convert(raw, self.stack).map_err(|error| self.blame(error))
     }
 
     /// Words the failure of an argument's conversion as a library function would.

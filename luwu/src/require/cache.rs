@@ -87,7 +87,7 @@ fn create_stand_in(luwu: &Luwu) -> Result<Table> {
         };
         metatable.raw_set(metamethod, luwu.create_function(refuse)?)?;
     }
-    metatable.raw_set("__metatable", "The metatable is locked")?;
+    metatable.lock_as_metatable()?;
     let stand_in = luwu.create_table()?;
     stand_in.set_metatable(Some(metatable))?;
     stand_in.set_readonly(true)?;

@@ -9,6 +9,10 @@ mod handles;
 mod limits;
 mod loader;
 mod objects;
+#[cfg(feature = "serde")]
+mod serde;
+mod sharing;
+mod userdata;
 
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,7 +22,7 @@ use luwu::{Flag, Luwu, Result};
 /// A VM that collects at every safepoint, so that a value which the API fails to root is freed at once.
 fn stressed() -> Luwu {
     let builder = Luwu::builder().flag(Flag::DebugGcStress, true).flag(Flag::LuwuExternallyManagedBuffers, true);
-    builder.loadstring(true).collectgarbage(true).build().unwrap()
+    builder.getfenv(true).loadstring(true).collectgarbage(true).build().unwrap()
 }
 
 #[track_caller]

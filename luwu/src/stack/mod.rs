@@ -6,6 +6,8 @@
 //! by hand: **a raw value is pushed or rooted before any of the host's code runs**, conversions and drops included, and
 //! none is used after an error.
 
+mod loan;
+
 use std::mem;
 
 use luwu_fflags::Flags;
