@@ -30,7 +30,8 @@ fn main() -> Result<()> {
     let output = std::path::absolute(arguments.output.unwrap_or_else(|| folder().join("book")))?;
     let is_replaceable = output.join("toc.html").exists() || fs::read_dir(&output).into_iter().flatten().count() == 0;
     ensure!(is_replaceable, "{} holds something other than the site, which mdBook would delete", output.display());
-    let playground = build_playground(arguments.toolchain.as_deref())?;
+    let playground =
+        build_playground(arguments.toolchain.map(fs::canonicalize).transpose().context("cannot find the toolchain")?)?;
     let book = tempfile::tempdir()?;
     write_book(book.path(), playground.is_some())?;
     let mut mdbook = Command::new("mdbook");
@@ -47,17 +48,20 @@ fn main() -> Result<()> {
 }
 
 /// The path of the module, or `None` if the toolchain lacks the target.
-fn build_playground(toolchain: Option<&Path>) -> Result<Option<PathBuf>> {
-    let tool = |name: &str| toolchain.map_or(name.into(), |tools| tools.join(name));
-    let query = Command::new(tool("rustc")).args(["--print", "target-libdir", "--target", WASM_TARGET]).output();
+fn build_playground(toolchain: Option<PathBuf>) -> Result<Option<PathBuf>> {
+    // A toolchain may bring its own linker, which it finds on the path.
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths(toolchain.into_iter().chain(env::split_paths(&inherited)))?;
+    let query =
+        Command::new("rustc").env("PATH", &path).args(["--print=target-libdir", "--target", WASM_TARGET]).output();
     if !Path::new(String::from_utf8(query.context("cannot run rustc")?.stdout)?.trim()).is_dir() {
         return Ok(None);
     }
-    // A folder of its own, because another toolchain would have everything else built again.
+    // A folder of its own, because the toolchain may not be the one that builds everything else.
     let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| folder().join("../target"), PathBuf::from);
     let target = target.join("playground");
-    let mut cargo = Command::new(tool("cargo"));
-    cargo.env("RUSTC", tool("rustc")).arg("rustc").arg("--manifest-path").arg(folder().join("playground/Cargo.toml"));
+    let mut cargo = Command::new("cargo");
+    cargo.env("PATH", &path).arg("rustc").arg("--manifest-path").arg(folder().join("playground/Cargo.toml"));
     cargo.args(["--locked", "--release", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET]);
     cargo.arg("--target-dir").arg(&target);
     run(cargo.args(["--", "-C", &format!("link-arg=-zstack-size={WASM_STACK_SIZE}"), "-C", "strip=symbols"]))?;
