@@ -3,6 +3,7 @@
 //! [`subject`] and [`reference`](mod@reference) run a [`Script`] in the same surroundings, so that any difference in
 //! what it prints or in how long it takes belongs to the implementation. The package's README has the conventions.
 
+pub mod boundary;
 pub mod reference;
 mod script;
 pub mod subject;

@@ -1,16 +1,20 @@
 //! What is measured, and what is compared with what. The tables' columns follow from these two lists.
 
+use luwu_conformance::boundary::{self, Cases};
 use luwu_conformance::{Launcher, Script, reference, subject};
 
 /// An implementation, in one configuration.
 pub struct Engine {
     pub name: &'static str,
     pub compile: fn(&Script) -> Launcher,
+    pub boundary: fn() -> Cases,
 }
 
 /// Criterion's own report is about the first.
-pub const ENGINES: &[Engine] =
-    &[Engine { name: "luwu", compile: subject::interpreter }, Engine { name: "Luau", compile: reference::interpreter }];
+pub const ENGINES: &[Engine] = &[
+    Engine { name: "luwu", compile: subject::interpreter, boundary: boundary::subject::cases },
+    Engine { name: "Luau", compile: reference::interpreter, boundary: boundary::reference::cases },
+];
 
 /// Two engines, by their places in [`ENGINES`].
 pub struct Comparison {

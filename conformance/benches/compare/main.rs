@@ -11,8 +11,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use criterion::{Criterion, SamplingMode};
-use luwu_conformance::Script;
+use luwu_conformance::{Launcher, Script, boundary};
 
+use engines::Engine;
 use measurement::{Contest, Row};
 
 /// Each table's title, and the folder of its programs.
@@ -27,8 +28,14 @@ fn main() -> Result<()> {
 
     let mut tables = Vec::new();
     for &(title, folder) in GROUPS {
-        tables.push((title, measure_group(&mut criterion, folder)?));
+        let programs = Script::find(folder)?;
+        let names = programs.iter().map(|program| program.name.as_str());
+        let launcher = |engine: &Engine, index: usize| (engine.compile)(&programs[index]);
+        tables.push((title, measure_group(&mut criterion, folder, names, launcher)));
     }
+    let names = boundary::subject::cases().into_iter().map(|(name, _)| name);
+    let launcher = |engine: &Engine, index| (engine.boundary)().swap_remove(index).1;
+    tables.push(("The boundary from Rust, beside mlua", measure_group(&mut criterion, "boundary", names, launcher)));
     criterion.final_summary();
 
     for (title, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
@@ -37,19 +44,24 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// A row for each program that criterion's filter lets through.
-fn measure_group(criterion: &mut Criterion, folder: &str) -> Result<Vec<Row>> {
-    let mut group = criterion.benchmark_group(folder);
+/// A row for each program that criterion's filter lets through. `launcher` takes a place in `names`.
+fn measure_group<'a>(
+    criterion: &mut Criterion,
+    name: &str,
+    names: impl Iterator<Item = &'a str>,
+    launcher: impl Fn(&Engine, usize) -> Launcher,
+) -> Vec<Row> {
+    let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);
     let mut rows = Vec::new();
-    for program in Script::find(folder)? {
+    for (index, program) in names.enumerate() {
         let mut contest = None;
-        group.bench_function(&program.name, |bencher| {
-            let contest = contest.get_or_insert_with(|| Contest::new(&program));
+        group.bench_function(program, |bencher| {
+            let contest = contest.get_or_insert_with(|| Contest::new(program, |engine| launcher(engine, index)));
             bencher.iter_custom(|rounds| (0..rounds).map(|_| contest.round()).sum());
         });
         rows.extend(contest.map(Contest::into_row));
     }
     group.finish();
-    Ok(rows)
+    rows
 }

@@ -6,10 +6,10 @@
 use std::alloc::System;
 use std::time::{Duration, Instant};
 
-use luwu_conformance::{Launcher, Script};
+use luwu_conformance::Launcher;
 use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 
-use crate::engines::ENGINES;
+use crate::engines::{ENGINES, Engine};
 
 #[global_allocator]
 static ALLOCATOR: PeakMemAlloc<System> = PeakMemAlloc::system();
@@ -39,13 +39,10 @@ struct Entrant {
 }
 
 impl Contest {
-    pub fn new(program: &Script) -> Contest {
-        let entrants = ENGINES.iter().map(|engine| Entrant {
-            engine: engine.name,
-            launch: (engine.compile)(program),
-            runs: Vec::new(),
-        });
-        Contest { program: program.name.clone(), entrants: entrants.collect() }
+    pub fn new(program: &str, launcher: impl Fn(&Engine) -> Launcher) -> Contest {
+        let entrants =
+            ENGINES.iter().map(|engine| Entrant { engine: engine.name, launch: launcher(engine), runs: Vec::new() });
+        Contest { program: program.to_owned(), entrants: entrants.collect() }
     }
 
     /// Runs the program once on each engine, and returns the first engine's time.
