@@ -21,7 +21,7 @@ macro_rules! into_luwu {
                 luwu.convert(self)
             }
 
-            #[inline]
+            #[inline(always)]
             fn into_raw<'a>(self, stack: &'a Stack<'_>) -> Result<vm::Value<'a>> {
                 let ($value, $stack) = (self, stack);
                 $raw
@@ -38,7 +38,7 @@ macro_rules! from_luwu {
                 luwu.convert(value)
             }
 
-            #[inline]
+            #[inline(always)]
             fn from_raw($raw: vm::Value<'_>, $stack: &Stack<'_>) -> Result<Self> {
                 $value
             }
@@ -70,7 +70,10 @@ into_luwu! {
 from_luwu! {
     [] Value: |raw, stack| Value::root(raw, stack);
     [] bool: |raw, _| Ok(raw.is_truthy());
-    [] f64: |raw, stack| expect(raw.to_number(), Type::Number, raw, stack);
+    [] f64: |raw, stack| match raw.as_number() {
+        Some(number) => Ok(number),
+        None => expect(spelled_number(raw), Type::Number, raw, stack),
+    };
     [] f32: |raw, stack| f64::from_raw(raw, stack).map(|number| number as f32);
     [] Integer: |raw, stack| expect(raw.as_integer().map(Integer), Type::Integer, raw, stack);
     [] Vector: |raw, stack| expect(raw.as_vector().map(Vector::from), Type::Vector, raw, stack);
@@ -145,6 +148,12 @@ integers!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
 
 fn sequence<'a>(values: impl IntoIterator<Item = impl IntoLuwu>, stack: &'a Stack<'_>) -> Result<vm::Value<'a>> {
     stack.luwu().create_sequence_from(values)?.into_raw(stack)
+}
+
+/// Kept out of line, so that converting a plain number makes no call.
+#[cold]
+fn spelled_number(raw: vm::Value<'_>) -> Option<f64> {
+    raw.to_number()
 }
 
 #[inline]

@@ -119,21 +119,25 @@ impl<'a> Values<'a> {
         self.stack.frame().len().saturating_sub(self.next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take<T: FromLuwu>(&mut self) -> Result<T> {
         self.take_with(T::from_raw)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_with<T>(&mut self, convert: impl FnOnce(vm::Value<'a>, &Stack<'_>) -> Result<T>) -> Result<T> {
         let raw = self.stack.frame().get(self.next);
         self.next += 1;
-        convert(raw, self.stack).map_err(|error| self.blame(error))
+        match convert(raw, self.stack) {
+            Ok(value) => Ok(value),
+            // By value, so that the cursor can stay in registers.
+            Err(error) => Err(Values { ..*self }.blame(error)),
+        }
     }
 
     /// Words the failure of an argument's conversion as a library function would.
     #[cold]
-    fn blame(&self, error: Error) -> Error {
+    fn blame(self, error: Error) -> Error {
         let (Error::Conversion(cause), true) = (&error, self.are_arguments) else { return error };
         let (vm, number) = (self.stack.vm(), self.next);
         self.stack.raise(if number > self.stack.frame().len() {
@@ -198,7 +202,7 @@ impl<T: IntoLuwu> IntoLuwuMulti for T {
 impl<T: FromLuwu> FromLuwuMulti for T {
     from_multi_by_reading!();
 
-    #[inline]
+    #[inline(always)]
     fn read_all(mut values: Values<'_>) -> Result<T> {
         values.take()
     }

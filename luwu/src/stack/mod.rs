@@ -32,7 +32,7 @@ pub struct Stack<'a> {
 
 impl<'a> Stack<'a> {
     /// An empty stack. This is a safepoint, so a host that only allocates still collects.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn open(luwu: &'a Luwu) -> Result<Stack<'a>> {
         if luwu.0.is_sealed.get() {
             return Err(Error::Busy);
@@ -83,12 +83,12 @@ impl<'a> Stack<'a> {
         T::from_raw(self.get(index), self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&self, value: impl IntoLuwu) -> Result<()> {
         self.push_raw(value.into_raw(self)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_raw<'v>(&'v self, value: impl Into<vm::Value<'v>>) -> Result<()> {
         self.check(self.call.push(value))
     }
