@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "lapix.h"
 #include "luacode.h"
@@ -249,9 +250,10 @@ static double best_time(const struct Case* timed)
     double best = 1e9;
     for (int sample = 0; sample < SAMPLES; sample++)
     {
-        const double start = lua_clock();
+        /* Processor time, which other programs disturb less. */
+        const clock_t start = clock();
         timed->drive(L, timed->count);
-        const double elapsed = lua_clock() - start;
+        const double elapsed = (double)(clock() - start) / CLOCKS_PER_SEC;
         best = elapsed < best ? elapsed : best;
     }
     lua_close(L);

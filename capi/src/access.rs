@@ -102,7 +102,7 @@ pub extern "C-unwind" fn lua_tointeger64(state: State, index: c_int, is_integer:
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_toboolean(state: State, index: c_int) -> c_int {
-    state.value(index).is_truthy().into()
+    state.read(index, Value::is_truthy).into()
 }
 
 #[unsafe(no_mangle)]

@@ -35,7 +35,7 @@ pub extern "C-unwind" fn lua_settop(state: State, index: c_int) {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_pushvalue(state: State, index: c_int) {
-    state.push(state.value(index));
+    state.read(index, move |value| state.push(value));
 }
 
 #[unsafe(no_mangle)]

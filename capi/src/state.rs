@@ -63,7 +63,23 @@ impl State {
         self.locate(index).map(|slot| unsafe { slot.read() })
     }
 
-    /// The same, with `nil` for no value.
+    /// What `body` makes of the value at any index, or of `nil`. The call for a pseudo-index is then the last thing that
+    /// the caller does, so a simple `body` leaves it with no prologue.
+    #[inline(always)]
+    pub fn read<T>(self, index: c_int, body: impl FnOnce(Value<'static>) -> T) -> T {
+        #[cold]
+        #[inline(never)]
+        fn pseudo<T>(state: State, index: c_int, body: impl FnOnce(Value<'static>) -> T) -> T {
+            body(state.value(index))
+        }
+        if index > 0 || (FIRST_NEGATIVE..0).contains(&index) {
+            body(self.value(index))
+        } else {
+            pseudo(self, index, body)
+        }
+    }
+
+    /// Like `get`, with `nil` for no value.
     #[inline(always)]
     pub fn value(self, index: c_int) -> Value<'static> {
         self.get(index).unwrap_or(Value::NIL)

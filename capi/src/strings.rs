@@ -40,6 +40,16 @@ impl State {
 
     #[inline(always)]
     fn show_with_atom(self, string: Option<&Str>, length: Out<usize>, atom: Out<c_int>) -> Text {
+        let Some((start, known)) = string.and_then(Str::known_atom).filter(|_| length.is_none()) else {
+            return self.show_with_new_atom(string, length, atom);
+        };
+        put(atom, known.into());
+        // SAFETY: `known_atom` sees to the NUL.
+        unsafe { Text::new(start) }
+    }
+
+    #[inline(never)]
+    fn show_with_new_atom(self, string: Option<&Str>, length: Out<usize>, atom: Out<c_int>) -> Text {
         let text = self.show_with_length(string, length);
         if let Some((string, atom)) = string.zip(atom) {
             let assign =
@@ -77,7 +87,7 @@ pub extern "C-unwind" fn lua_tolstring(state: State, index: c_int, length: Out<u
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_tostringatom(state: State, index: c_int, atom: Out<c_int>) -> Text {
-    state.show_with_atom(state.value(index).as_string(), None, atom)
+    state.read(index, move |value| state.show_with_atom(value.as_string(), None, atom))
 }
 
 #[unsafe(no_mangle)]

@@ -120,17 +120,19 @@ pub extern "C-unwind" fn lua_newuserdataplaindtor(
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_touserdata(state: State, index: c_int) -> *mut u8 {
-    match state.value(index).view() {
+    state.read(index, |value| match value.view() {
         View::Userdata(userdata) => userdata.as_ptr(),
         View::LightUserdata(pointer) => ptr::with_exposed_provenance_mut(pointer.address),
         _ => ptr::null_mut(),
-    }
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_touserdatatagged(state: State, index: c_int, tag: c_int) -> *mut u8 {
-    let userdata = state.value(index).as_userdata().filter(|userdata| c_int::from(userdata.tag()) == tag);
-    userdata.map_or(ptr::null_mut(), Userdata::as_ptr)
+    state.read(index, move |value| {
+        let userdata = value.as_userdata().filter(|userdata| c_int::from(userdata.tag()) == tag);
+        userdata.map_or(ptr::null_mut(), Userdata::as_ptr)
+    })
 }
 
 #[unsafe(no_mangle)]

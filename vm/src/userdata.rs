@@ -134,7 +134,7 @@ impl Tags {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     fn blank_userdata(&self, size: usize, tag: u8) -> Result<&Userdata> {
         let doubled = i32::try_from(size).map_err(|_| Error::MEMORY)? as u32 * 2;
         let userdata = Userdata {

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::machine::{self, Action};
-use super::{Control, Ip, closure, dispatch, poll, resume, slow};
+use super::{Control, Ip, closure, dispatch, framed, poll, resume, slow};
 use crate::function::Closure;
 
-use crate::thread::{Place, Register, Wanted};
+use crate::thread::{Place, Register, Want, Wanted};
 use crate::{Error, Value, Vm};
 
 #[repr(C)]
@@ -54,11 +54,36 @@ pub(super) fn try_enter(
     true
 }
 
+/// Like `try_enter`, for native code, of the value at `function` with the values from there to the top.
+#[inline(always)]
+pub(super) fn try_start(vm: &Vm, function: Place, wanted: Wanted) -> bool {
+    let Some(closure) = function.get().as_closure() else { return false };
+    let (entry, count) = (closure.entry.get(), vm.stack.top.get().since(function.add(1)));
+    let has_entered = try_enter(vm, closure, entry, function, count, wanted, Ip::UNEXPANDED);
+    if has_entered {
+        vm.frame().ip.set(entry);
+    }
+    has_entered
+}
+
+/// Returns from the innermost native function with `count` values from `first`, if a script wants at most one.
+#[inline(always)]
+pub(super) fn try_return(vm: &Vm, first: Place, count: usize) -> bool {
+    let (frame, origin) = (vm.frame(), vm.frame().origin());
+    let is_simple = count <= 1 && frame.wanted.get().is_simple();
+    if is_simple {
+        origin.set(if count == 0 { Value::NIL } else { first.get() });
+        vm.stack.top.set(origin.add(count));
+        vm.pop_frame();
+    }
+    is_simple
+}
+
 #[inline(always)]
 pub(super) fn call<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (site, next) = ip.read::<CallSite>();
     let function = regs.at(site.function);
-    let Some(closure) = function.get().as_closure() else { return call_leaf::<OPEN>(ip, regs, vm, accumulator) };
+    let Some(closure) = function.get().as_closure() else { return call_native::<OPEN>(ip, regs, vm, accumulator) };
     // Taking the entry from the instruction lets the callee start before the closure has been loaded. The accesses
     // are volatile so that the compiler does not use the closure's copy instead.
     // SAFETY: the pointer is a cell's.
@@ -91,6 +116,28 @@ fn call_padded<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64)
         }
         _ => call_anything::<OPEN>(ip, regs, vm, accumulator),
     }
+}
+
+/// Chooses between the ways of calling anything but a script function. It is apart from them so as to need no prologue.
+#[inline(never)]
+fn call_native<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let site = ip.read::<CallSite>().0;
+    match regs.at(site.function).get().as_native() {
+        Some(native) if native.builtin.leaf.is_none() && site.wanted.is_simple() => {
+            call_framed::<OPEN>(ip, regs, vm, accumulator)
+        }
+        _ => call_leaf::<OPEN>(ip, regs, vm, accumulator),
+    }
+}
+
+#[inline(never)]
+fn call_framed<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (site, next) = ip.read::<CallSite>();
+    let Some(native) = regs.at(site.function).get().as_native() else {
+        return call_anything::<OPEN>(ip, regs, vm, accumulator);
+    };
+    vm.frame().ip.set(next);
+    resume(vm, framed::call(vm, native, set_top::<OPEN>(site, regs, vm), site.wanted))
 }
 
 #[inline(never)]
@@ -175,12 +222,25 @@ pub(super) fn return_few<const COUNT: usize, const VARIADIC: bool>(
     let frame = vm.frame();
     if !frame.wanted.get().is_simple() {
         crate::cold();
-        return return_many::<false>(ip, regs, vm, accumulator);
+        return return_to_native::<COUNT>(ip, regs, vm, accumulator);
     }
     let origin = if VARIADIC { frame.origin() } else { regs.sub(1) };
     origin.set(if COUNT == 0 { Value::NIL } else { regs.at(ip.read::<Values>().0.first).get() });
     vm.stack.top.set(origin.add(COUNT));
     return_to_caller(vm, accumulator)
+}
+
+/// Like `return_few`, for a caller that may be native code.
+#[inline(never)]
+fn return_to_native<const COUNT: usize>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    if vm.frame().wanted.get().want() != Want::Entry {
+        return return_many::<false>(ip, regs, vm, accumulator);
+    }
+    let origin = vm.frame().origin();
+    origin.fill_from(regs.at(ip.read::<Values>().0.first), COUNT, 0);
+    vm.stack.top.set(origin.add(COUNT));
+    vm.pop_frame();
+    Control::Returned
 }
 
 #[inline(never)]

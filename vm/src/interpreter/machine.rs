@@ -1,6 +1,6 @@
 //! Calls and returns in full. Every kind of call pushes a frame and goes round one loop, so nothing here recurses.
 
-use super::{Control, Ip, WORD, concat, coroutine, fields, loops, pause, store, unwind};
+use super::{Control, Ip, WORD, concat, coroutine, fields, framed, loops, pause, store, unwind};
 use crate::function::{Closure, Native};
 use crate::heap::Gc;
 use crate::native::FlowKind;
@@ -90,7 +90,7 @@ fn enter_closure(vm: &Vm, closure: &Closure, function: Place, wanted: Wanted) ->
 
 /// Pushes the frame of the native function at `function`.
 #[inline(always)]
-fn enter_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<()> {
+pub(super) fn enter_native(vm: &Vm, native: &Native, function: Place, wanted: Wanted) -> Result<()> {
     vm.push_frame(&native.function, function.add(1), wanted)?.marker.set(Marker::None);
     Ok(())
 }
@@ -137,7 +137,13 @@ pub(super) fn finish_leaf(
 /// Calls the value at `function`, and goes as far as it can without the loop in `drive`.
 #[inline(never)]
 pub(super) fn call_directly(vm: &Vm, function: Place, wanted: Wanted) -> Control {
-    let next = match call(vm, function, wanted) {
+    shortcut(vm, call(vm, function, wanted))
+}
+
+/// Does `next`, without the loop in `drive` if it is a return or the call of a script function.
+#[inline(always)]
+pub(super) fn shortcut(vm: &Vm, next: Result<Action>) -> Control {
+    let next = match next {
         Ok(Action::Return(first, count)) => finish(vm, first, count),
         Ok(Action::Call(function, wanted)) => match function.get().as_closure() {
             Some(closure) => enter_closure(vm, closure, function, wanted),
@@ -175,13 +181,19 @@ pub(super) fn protect(vm: &Vm, marker: Marker, function: Place) -> Action {
     Action::Call(function, Wanted::new(Want::Protected, 0))
 }
 
+/// Whether the framed function that has just returned dropped an error, or left the heap over its limit.
+#[inline(always)]
+pub(super) fn is_troubled(vm: &Vm) -> bool {
+    vm.is_unwinding.get() || vm.frame().function.get().is_none() || vm.heap.limit.is_overdrawn.get()
+}
+
 /// Does what a framed function asked for.
 #[inline(always)]
 pub(super) fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
-    if vm.is_unwinding.get() || vm.frame().function.get().is_none() {
-        return Err(Error::THROWN);
-    }
-    if vm.heap.limit.is_overdrawn.get() {
+    if is_troubled(vm) {
+        if vm.is_unwinding.get() || vm.frame().function.get().is_none() {
+            return Err(Error::THROWN);
+        }
         vm.settle_overdraft()?;
     }
     let (frame, top) = (vm.frame(), vm.stack.top.get());
@@ -241,9 +253,12 @@ pub(super) fn call_metamethod<const N: usize>(vm: &Vm, values: [Value<'_>; N], w
     values.into_iter().enumerate().for_each(|(index, value)| function.add(index).set(value));
     vm.stack.top.set(function.add(N));
     vm.nest()?;
-    match values[0].as_closure() {
-        Some(closure) => enter_closure(vm, closure, function, wanted),
-        None => Ok(Action::Call(function, wanted)),
+    match (values[0].as_closure(), values[0].as_native()) {
+        (Some(closure), _) => enter_closure(vm, closure, function, wanted),
+        (_, Some(native)) if native.builtin.leaf.is_none() && matches!(wanted.want(), Want::Store | Want::Discard) => {
+            framed::call_metamethod(vm, native, function, wanted)
+        }
+        _ => Ok(Action::Call(function, wanted)),
     }
 }
 
@@ -256,12 +271,19 @@ pub(super) fn conclude(vm: &Vm, regs: Place, target: Register, outcome: Outcome<
     }
 }
 
+/// Undoes what `call_metamethod` did to the innermost frame, and returns its registers.
+#[inline(always)]
+pub(super) fn leave_metamethod(vm: &Vm) -> Place {
+    let frame = vm.frame();
+    vm.nested.update(|nested| nested - 1);
+    vm.stack.top.set(frame.base.get().add(frame.saved.get() as usize));
+    frame.base.get()
+}
+
 #[inline(always)]
 fn finish_metamethod(vm: &Vm, wanted: Wanted, results: Place, count: usize) -> Result<Action> {
     let (frame, target) = (vm.frame(), wanted.register());
-    let (regs, result) = (frame.base.get(), if count == 0 { Value::NIL } else { results.get() });
-    vm.nested.update(|nested| nested - 1);
-    vm.stack.top.set(regs.add(frame.saved.get() as usize));
+    let (regs, result) = (leave_metamethod(vm), if count == 0 { Value::NIL } else { results.get() });
     match wanted.want() {
         Want::Store => Ok(store(regs, vm, target, result)),
         Want::Length => Ok(store(regs, vm, target, Vm::check_length(result)?)),

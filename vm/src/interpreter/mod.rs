@@ -19,6 +19,7 @@ mod coroutine;
 mod elements;
 mod expand;
 mod fields;
+mod framed;
 mod fused;
 mod globals;
 mod loops;
@@ -252,6 +253,7 @@ fn run_loop(vm: &Vm, start: impl FnOnce() -> Control) -> Control {
 fn run(vm: &Vm, action: Action) -> Result<()> {
     vm.frame().marker.set(Marker::Native);
     let control = run_loop(vm, || match action {
+        Action::Call(function, wanted) if calls::try_start(vm, function, wanted) => Control::Continue,
         Action::Call(function, wanted) => machine::call_directly(vm, function, wanted),
         _ => drive(vm, action),
     });
@@ -279,6 +281,7 @@ pub(crate) fn resume_from_native(vm: &Vm, thread: &Thread, first: Place, resumer
 pub(crate) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: bool) -> Result<()> {
     let next = coroutine::resume_in_place(vm, thread, count, is_error)?;
     run_loop(vm, || match next {
+        Ok(Action::Return(first, count)) if calls::try_return(vm, first, count) => Control::Continue,
         Ok(Action::Return(first, count)) => machine::return_directly(vm, first, count),
         other => machine::conclude_with(vm, other),
     });

@@ -1,12 +1,12 @@
-//! The direct fields of userdata, which the host reads with no frame.
+//! The fields of userdata: direct ones, which the host reads with no frame, and those that an `__index` function gives.
 
 use super::fields::{self, Field};
-use super::machine::Action;
+use super::machine::{Action, call_metamethod};
 use super::traps::specialise;
 use super::{Control, Ip, current, dispatch, slow, store};
-use crate::thread::Place;
+use crate::thread::{Place, Want, Wanted};
 use crate::userdata::DirectField;
-use crate::{Userdata, Value, Vm};
+use crate::{Metamethod, Str, Userdata, Value, Vm};
 
 /// Reads the field to `target`.
 #[inline(always)]
@@ -20,6 +20,9 @@ fn read(direct: DirectField, object: &Userdata, target: Place) {
 /// Finishes the running instruction, and caches how, if the field that it wants of `object` is direct.
 #[inline]
 pub(super) fn link_field(field: &Field, object: &Userdata, regs: Place, vm: &Vm) -> Option<Action> {
+    if index_function(field, object, vm).is_some() {
+        specialise(vm, current::<Field>(vm), get_by_function);
+    }
     let position = vm.tags.find_direct_field(object.tag(), &field.name)?;
     if let Ok(position) = position.try_into() {
         field.shape.set(None);
@@ -45,4 +48,27 @@ fn get_direct_field(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     };
     read(direct, object, regs.at(field.value));
     dispatch(next, regs, vm, f64::from_bits(regs.at(field.value).get().payload))
+}
+
+/// The `__index` function that gives a field whose name no userdata has as a direct one.
+#[inline(always)]
+fn index_function<'a>(field: &Field, object: &Userdata, vm: &'a Vm) -> Option<Value<'a>> {
+    let metatable =
+        object.metatable().filter(|_| field.name.is_short() && !field.name.header.has(Str::DIRECT_FIELD))?;
+    metatable.metamethod(vm, Metamethod::Index).filter(|index| index.as_function().is_some())
+}
+
+fn get_by_function(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    if regs.at(ip.read::<Field>().0.object).get().as_userdata().is_none() {
+        return fields::get_any_field(ip, regs, vm, accumulator);
+    }
+    slow(ip, regs, vm, |field: &Field, regs, vm| {
+        let object = regs.at(field.object).get();
+        match object.as_userdata().and_then(|object| index_function(field, object, vm)) {
+            Some(index) => {
+                call_metamethod(vm, [index, object, field.name.into()], Wanted::in_register(Want::Store, field.value))
+            }
+            None => fields::get_in_full(field, regs, vm),
+        }
+    })
 }

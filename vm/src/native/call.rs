@@ -137,7 +137,7 @@ impl<'vm> Call<'vm> {
     }
 
     /// The running native function.
-    #[inline]
+    #[inline(always)]
     pub fn this(&self) -> Option<&Function> {
         self.frame().function.get().map(|function| function.get())
     }
@@ -154,7 +154,7 @@ impl<'vm> Call<'vm> {
 
     /// Calls the value below the top `arguments` values, which cannot yield. Replaces them all with the results, and
     /// returns how many those are.
-    #[inline]
+    #[inline(always)]
     pub fn call(&mut self, arguments: usize) -> Result<usize> {
         let function = self.top_values(arguments.saturating_add(1))?;
         let below = function.since(self.base());

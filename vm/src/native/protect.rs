@@ -73,7 +73,7 @@ impl Call<'_> {
     }
 
     /// Like [`call`](Call::call), but an error replaces the function and its arguments instead of being returned.
-    #[inline]
+    #[inline(always)]
     pub fn call_protected(&mut self, arguments: usize, handler: Option<Handler>) -> Result<usize, Status> {
         let checkpoint = Checkpoint::new(self, arguments + 1);
         self.call(arguments).map_err(|error| self.recover(error, checkpoint, handler))

@@ -23,6 +23,13 @@ impl Str {
         self.atom.get()
     }
 
+    /// What `terminated` and `atom` give, if neither has any work to do.
+    #[inline(always)]
+    pub fn known_atom(&self) -> Option<(*const u8, i16)> {
+        (self.header.kind() == Kind::String && self.atom.get() != i16::MIN)
+            .then(|| (self.bytes().as_ptr(), self.atom.get()))
+    }
+
     /// The host's memory that it is in, if that is a `T`.
     pub fn external<T: ExternalMemory>(&self) -> Option<&T> {
         // SAFETY: the box lives as long as the string.
