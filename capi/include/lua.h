@@ -108,7 +108,7 @@ typedef void (*lua_Destructor)(lua_State* L, void* userdata);
 /* Resizes a block as realloc does, or frees it if nsize is 0. Blocks are aligned as malloc's are. */
 typedef void* (*lua_Alloc)(void* ud, void* ptr, size_t osize, size_t nsize);
 
-/* A state with no libraries, or NULL if there is no memory. Objects and stacks come from f, mostly in blocks of 144 KiB
+/* A state with no libraries, or NULL if there is no memory. Objects and stacks come from f, mostly in blocks of 104 KiB
  * or more. Compiled code and the collector's lists come from malloc. When f refuses a block, the state collects and
  * asks again if the operation can be repeated. lua_setmemorylimit is more exact than a limit in f. */
 LUA_API lua_State* lua_newstate(lua_Alloc f, void* ud);

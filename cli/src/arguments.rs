@@ -1,13 +1,14 @@
 //! The command line. Its documentation comments are the text of `--help`.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use clap_complete::Shell;
 use luwu::fflags::ListError;
-use luwu::{Builder, Flags, Luwu};
+use luwu::{Builder, Flags, JitOptions, Luwu};
 
 /// Run Luwu and Luau programs. With no FILE, start a REPL.
 #[derive(Parser)]
@@ -70,12 +71,21 @@ pub struct RunArguments {
     /// Write the profile here instead
     #[arg(long, value_name = "PATH", requires = "profile", default_value = "profile.out", hide_default_value = true)]
     pub profile_output: PathBuf,
-    /// Use native code where there is a JIT; this build has none, and always interprets
+    /// Compile hot code to machine code, as is the default
     #[arg(long, overrides_with = "no_jit")]
     codegen: bool,
-    /// Only interpret, as this build always does
+    /// Only interpret
     #[arg(long)]
     no_jit: bool,
+    /// Say on standard error what is compiled, and why it is compiled again or not at all
+    #[arg(long, conflicts_with = "no_jit")]
+    jit_report: bool,
+    /// List the graph of whatever is compiled on standard error
+    #[arg(long, conflicts_with = "no_jit")]
+    dump_ir: bool,
+    /// Name machine code for Linux's perf, in /tmp/perf-PID.map
+    #[arg(long, conflicts_with = "no_jit")]
+    perf_map: bool,
 }
 
 #[derive(Args)]
@@ -135,6 +145,17 @@ pub fn completions(shell: Shell) -> Vec<u8> {
 /// Ends the process for wrong usage that only shows after parsing.
 pub fn refuse(message: &str) -> ! {
     Arguments::command().error(ErrorKind::ArgumentConflict, message).exit()
+}
+
+impl RunArguments {
+    pub fn jit(&self) -> Option<JitOptions> {
+        // A closed standard error must not stop the script.
+        let listener = |is_on: bool| {
+            is_on.then(|| Box::new(|text: &str| drop(writeln!(io::stderr(), "{text}"))) as Box<dyn Fn(&str)>)
+        };
+        let (report, dump) = (listener(self.jit_report), listener(self.dump_ir));
+        (!self.no_jit).then(|| JitOptions { report, dump, perf_map: self.perf_map, ..JitOptions::default() })
+    }
 }
 
 impl LanguageArguments {

@@ -49,7 +49,8 @@ pub fn run(arguments: &RunArguments, console: &Console) -> Result<()> {
 
 impl Runner<'_> {
     fn new<'a>(arguments: &RunArguments, console: &'a Console) -> Result<Runner<'a>> {
-        let builder = arguments.language.builder().getfenv(true).loadstring(true).collectgarbage(true);
+        let builder = arguments.language.builder().jit(arguments.jit());
+        let builder = builder.getfenv(true).loadstring(true).collectgarbage(true);
         let coverage = arguments.coverage.then(Coverage::default);
         let builder = match &coverage {
             Some(coverage) => builder.coverage_level(1).loader(coverage.loader()),

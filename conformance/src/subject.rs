@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use luwu::{Flags, Luwu, LuwuString, Thread, ThreadStatus};
+use luwu::{Flags, JitOptions, Luwu, LuwuString, Thread, ThreadStatus};
 
 use crate::{
     BENCHMARK_OPTIMIZATION_LEVEL, CHUNK_NAME, Dialect, Ending, Launcher, Program, Script, Transcript, UNEXPECTED_YIELD,
@@ -28,6 +28,8 @@ pub struct Setup {
     pub optimization_level: u8,
     /// How the script is loaded.
     pub route: Route,
+    /// Whether hot code is compiled.
+    pub has_jit: bool,
 }
 
 /// Runs a test script.
@@ -38,8 +40,23 @@ pub fn transcript(script: &Script, setup: Setup) -> Transcript {
 
 /// Compiles a benchmark program for the interpreter.
 pub fn interpreter(script: &Script) -> Launcher {
+    launcher(script, false)
+}
+
+/// Compiles a benchmark program for a VM with the JIT. Compiling to machine code is part of each run.
+pub fn jit(script: &Script) -> Launcher {
+    launcher(script, true)
+}
+
+fn launcher(script: &Script, has_jit: bool) -> Launcher {
     let flags = script.flags;
-    let new_vm = move || Luwu::builder().flags(flags).optimization_level(BENCHMARK_OPTIMIZATION_LEVEL).build();
+    let new_vm = move || {
+        Luwu::builder()
+            .flags(flags)
+            .jit(has_jit.then(JitOptions::default))
+            .optimization_level(BENCHMARK_OPTIMIZATION_LEVEL)
+            .build()
+    };
     let bytecode = new_vm().and_then(|luwu| compile(&luwu, &script.source));
     Box::new(move || {
         let bytecode = bytecode.as_ref().map_err(message)?;
@@ -62,6 +79,7 @@ impl TestVm {
             .flags(setup.flags)
             .optimization_level(setup.optimization_level)
             .sandbox(false)
+            .jit(setup.has_jit.then(JitOptions::default))
             .loadstring(true)
             .collectgarbage(true)
             .output(printed.clone())

@@ -22,7 +22,12 @@ enum Off {
 
 fn check(flag: Flag, probe: Probe) {
     let [with, without] = [true, false].map(|on| {
-        let setup = Setup { flags: Flags::command_line().with(flag, on), optimization_level: 1, route: Route::Source };
+        let setup = Setup {
+            flags: Flags::command_line().with(flag, on),
+            optimization_level: 1,
+            route: Route::Source,
+            has_jit: true,
+        };
         TestVm::new(Dialect::Luwu, setup).unwrap()
     });
     // Twice, so that each VM also runs after the other has.

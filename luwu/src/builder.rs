@@ -30,6 +30,8 @@ pub struct Builder {
     deadline: Option<Instant>,
     output: Option<Box<dyn Write>>,
     loader: Option<Box<dyn Loader>>,
+    #[cfg(feature = "jit")]
+    jit: Option<luwu_jit::Options>,
 }
 
 impl Default for Builder {
@@ -44,6 +46,8 @@ impl Default for Builder {
             deadline: None,
             output: None,
             loader: None,
+            #[cfg(feature = "jit")]
+            jit: Some(luwu_jit::Options::default()),
         }
     }
 }
@@ -146,11 +150,22 @@ impl Builder {
         self
     }
 
+    /// How hot code is compiled to machine code, or `None` to only interpret. It is compiled by default.
+    #[cfg(feature = "jit")]
+    pub fn jit(mut self, options: Option<luwu_jit::Options>) -> Builder {
+        self.jit = options;
+        self
+    }
+
     /// Creates the VM, which can fail only for lack of memory, or of a thread to watch the deadline.
     pub fn build(self) -> Result<Luwu> {
         let luwu = Luwu::empty(self.options, self.is_sandboxed && !self.has_getfenv)?;
         let stack = Stack::open(&luwu)?;
         stack.check(luwu_stdlib::open(stack.vm()))?;
+        #[cfg(feature = "jit")]
+        if let Some(options) = self.jit {
+            stack.check(luwu_jit::install(stack.vm(), options))?;
+        }
         if let Some(output) = self.output {
             set_output(&luwu, output);
         }

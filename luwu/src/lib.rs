@@ -75,6 +75,8 @@ pub use function::Function;
 pub use interrupt::VmState;
 pub use interrupter::Interrupter;
 pub use luwu_fflags::{self as fflags, Flag, Flags, Preset};
+#[cfg(feature = "jit")]
+pub use luwu_jit::Options as JitOptions;
 pub use luwu_vm::LightUserdata;
 pub use state::Luwu;
 pub use string::{BorrowedBytes, LuwuString};

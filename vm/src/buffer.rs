@@ -58,12 +58,12 @@ frozen_memory!(std::sync::Arc<[u8]>, &'static [u8]);
 #[repr(C)]
 pub struct Buffer {
     header: Header,
-    length: Cell<u32>,
-    start: Cell<*mut u8>,
+    pub(crate) length: Cell<u32>,
+    pub(crate) start: Cell<*mut u8>,
 }
 
 impl Buffer {
-    const FROZEN: u8 = 2;
+    pub(crate) const FROZEN: u8 = 2;
     const EXTERNAL: u8 = 4;
 
     /// `buffer access out of bounds`

@@ -130,6 +130,7 @@ impl Function {
     /// Sets or clears the breakpoint on the first line from `line` on that has code, in this function or in one inside
     /// it. Returns that line.
     pub fn set_breakpoint(&self, vm: &Vm, line: u32, is_set: bool) -> Result<Option<u32>> {
+        vm.stop_compiling();
         let prototypes = self.prototypes(vm)?;
         let lines = prototypes.iter().flat_map(|(prototype, _)| &prototype.bytecode().debug.lines);
         let Some(&line) = lines.filter(|&&other| other >= line).min() else { return Ok(None) };
@@ -169,6 +170,7 @@ impl Thread {
         }
         vm.stepped_threads.update(|count| if is_stepping { count + 1 } else { count - 1 });
         if is_stepping {
+            vm.stop_compiling();
             // A return has no safepoint. The functions that are called from now on get their traps at one.
             let callers = self.frames().iter().filter_map(|frame| frame.closure()?.prototype.get().code());
             callers.for_each(|code| code.set_stepping(true));

@@ -23,7 +23,7 @@ pub(crate) struct Closure {
     /// Its prototype's first instruction, or `Ip::UNEXPANDED` until the first call.
     pub entry: Cell<Ip>,
     pub prototype: Gc<Prototype>,
-    environment: Cell<Gc<Table>>,
+    pub(crate) environment: Cell<Gc<Table>>,
 }
 
 /// A native function. Its upvalues follow it.

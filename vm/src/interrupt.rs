@@ -25,7 +25,7 @@ const LATER_CHECKS: u32 = 64;
 #[repr(C)]
 pub(crate) struct Poll {
     /// `floor`, or the highest address when the collector wants a safepoint.
-    limit: Cell<usize>,
+    pub(crate) limit: Cell<usize>,
     pub switches: Switches,
     /// Zero while no code is running.
     floor: Cell<usize>,
@@ -44,7 +44,7 @@ unsafe impl Send for Link {}
 unsafe impl Sync for Link {}
 
 #[inline(always)]
-fn stack_pointer() -> usize {
+pub(crate) fn stack_pointer() -> usize {
     #[cfg(sibling_calls)]
     // SAFETY: the instruction only copies a register.
     unsafe {

@@ -13,6 +13,7 @@ use crate::function::Closure;
 use crate::gc::Tracer;
 use crate::heap::{Gc, Header, Kind};
 use crate::interpreter::{self, Code, Ip};
+use crate::tier::{self, Profile};
 use crate::{Error, Function, Result, Str, Table, Value, Vm};
 
 /// The longest chunk name in a message.
@@ -101,8 +102,8 @@ impl Unit {
 #[repr(C)]
 pub(crate) struct Prototype {
     header: Header,
-    index: u32,
-    entry: Cell<Ip>,
+    pub(crate) index: u32,
+    pub(crate) entry: Cell<Ip>,
     /// The stack slots that a call of it uses.
     pub frame_size: usize,
     pub parameters: u8,
@@ -111,6 +112,9 @@ pub(crate) struct Prototype {
     /// The closure that `SharedClosure` made first.
     pub shared: Cell<Option<Gc<Closure>>>,
     code: OnceCell<Code>,
+    /// What machine code calls it through.
+    pub native_entry: Cell<usize>,
+    pub profile: OnceCell<Box<Profile>>,
 }
 
 impl Prototype {
@@ -126,6 +130,8 @@ impl Prototype {
             unit: unit.into(),
             shared: Cell::new(None),
             code: OnceCell::new(),
+            native_entry: Cell::new(tier::default_entry()),
+            profile: OnceCell::new(),
         };
         vm.allocate(prototype, 0)
     }
@@ -161,18 +167,23 @@ impl Prototype {
 
     /// The line of the instruction that ends at `ip`, or zero if lines were left out.
     pub fn line(&self, ip: Ip) -> u32 {
-        let origin = self.code.get().map(|code| code.origin(ip));
+        let probed = self.profile.get().map(|profile| profile.code()).filter(|code| code.contains(ip));
+        let origin = probed.or(self.code.get()).map(|code| code.origin(ip));
         origin.and_then(|origin| self.bytecode().debug.lines.get(origin)).copied().unwrap_or(0)
     }
 
     pub fn trace(&self, tracer: &mut impl Tracer) -> usize {
         tracer.object(self.unit.get());
         tracer.optional(self.shared.get());
-        size_of::<Prototype>() + self.code.get().map_or(0, |code| code.trace(tracer))
+        size_of::<Prototype>()
+            + self.code.get().map_or(0, |code| code.trace(tracer))
+            + self.profile.get().map_or(0, |profile| profile.trace(tracer))
     }
 
     pub fn release(self, vm: &Vm) {
-        vm.release_external(self.code.get().map_or(0, Code::size));
+        vm.release_external(
+            self.code.get().map_or(0, Code::size) + self.profile.get().map_or(0, |profile| profile.size()),
+        );
     }
 }
 

@@ -39,6 +39,7 @@ pub struct Vm {
     pub(crate) poll: Poll,
     pub(crate) gc: Collector,
     pub(crate) heap: Heap,
+    pub(crate) tier: crate::tier::Tier,
     pub(crate) shapes: Shapes,
     pub(crate) names: Names,
     /// The metatable that all values of a type share.
@@ -92,6 +93,7 @@ impl Owner {
             is_unwinding: Cell::new(false),
             error_status: Cell::new(Status::Runtime),
             gc: Collector::new(),
+            tier: crate::tier::Tier::new(),
             shapes: Shapes::new(HostCollections(heap.host.clone())),
             heap,
             names: Names::new(),

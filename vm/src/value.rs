@@ -13,7 +13,8 @@ use crate::heap::{Gc, Header, Kind};
 use crate::{Buffer, Function, Str, Table, Thread, Userdata};
 
 /// Value tags. The falsy ones are lowest and the collectable ones highest, so each test is one comparison.
-pub(crate) mod tag {
+#[allow(missing_docs)]
+pub mod tag {
     pub const NIL: u32 = 0;
     pub const NONE: u32 = 1;
     pub const FALSE: u32 = 2;

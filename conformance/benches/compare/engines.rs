@@ -7,13 +7,16 @@ use luwu_conformance::{Launcher, Script, reference, subject};
 pub struct Engine {
     pub name: &'static str,
     pub compile: fn(&Script) -> Launcher,
-    pub boundary: fn() -> Cases,
+    /// The engines with none come last.
+    pub boundary: Option<fn() -> Cases>,
 }
 
 /// Criterion's own report is about the first.
 pub const ENGINES: &[Engine] = &[
-    Engine { name: "luwu", compile: subject::interpreter, boundary: boundary::subject::cases },
-    Engine { name: "Luau", compile: reference::interpreter, boundary: boundary::reference::cases },
+    Engine { name: "luwu", compile: subject::interpreter, boundary: Some(boundary::subject::cases) },
+    Engine { name: "Luau", compile: reference::interpreter, boundary: Some(boundary::reference::cases) },
+    Engine { name: "JIT", compile: subject::jit, boundary: None },
+    Engine { name: "native", compile: reference::native, boundary: None },
 ];
 
 /// Two engines, by their places in [`ENGINES`].
@@ -22,4 +25,4 @@ pub struct Comparison {
     pub baseline: usize,
 }
 
-pub const COMPARISONS: &[Comparison] = &[Comparison { ours: 0, baseline: 1 }];
+pub const COMPARISONS: &[Comparison] = &[Comparison { ours: 0, baseline: 1 }, Comparison { ours: 2, baseline: 3 }];

@@ -30,11 +30,11 @@ fn main() -> Result<()> {
     for &(title, folder) in GROUPS {
         let programs = Script::find(folder)?;
         let names = programs.iter().map(|program| program.name.as_str());
-        let launcher = |engine: &Engine, index: usize| (engine.compile)(&programs[index]);
+        let launcher = |engine: &Engine, index: usize| Some((engine.compile)(&programs[index]));
         tables.push((title, measure_group(&mut criterion, folder, names, launcher)));
     }
     let names = boundary::subject::cases().into_iter().map(|(name, _)| name);
-    let launcher = |engine: &Engine, index| (engine.boundary)().swap_remove(index).1;
+    let launcher = |engine: &Engine, index| engine.boundary.map(|cases| cases().swap_remove(index).1);
     tables.push(("The boundary from Rust, beside mlua", measure_group(&mut criterion, "boundary", names, launcher)));
     criterion.final_summary();
 
@@ -49,7 +49,7 @@ fn measure_group<'a>(
     criterion: &mut Criterion,
     name: &str,
     names: impl Iterator<Item = &'a str>,
-    launcher: impl Fn(&Engine, usize) -> Launcher,
+    launcher: impl Fn(&Engine, usize) -> Option<Launcher>,
 ) -> Vec<Row> {
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);

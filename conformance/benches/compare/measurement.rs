@@ -20,7 +20,7 @@ pub struct Cost {
     pub peak_bytes: usize,
 }
 
-/// What a program costs on each of [`ENGINES`].
+/// What a program costs on each of [`ENGINES`] that runs it.
 pub struct Row {
     pub program: String,
     pub costs: Vec<Cost>,
@@ -39,9 +39,10 @@ struct Entrant {
 }
 
 impl Contest {
-    pub fn new(program: &str, launcher: impl Fn(&Engine) -> Launcher) -> Contest {
-        let entrants =
-            ENGINES.iter().map(|engine| Entrant { engine: engine.name, launch: launcher(engine), runs: Vec::new() });
+    pub fn new(program: &str, launcher: impl Fn(&Engine) -> Option<Launcher>) -> Contest {
+        let entrants = ENGINES
+            .iter()
+            .map_while(|engine| Some(Entrant { engine: engine.name, launch: launcher(engine)?, runs: Vec::new() }));
         Contest { program: program.to_owned(), entrants: entrants.collect() }
     }
 

@@ -33,10 +33,11 @@ pub fn render(rows: &[Row]) -> String {
 }
 
 fn columns(rows: &[Row]) -> Vec<Column> {
+    let engines = rows.first().map_or(0, |row| row.costs.len());
     let milliseconds = |cost: &Cost| cost.time.as_secs_f64() * 1000.0;
     let kibibytes = |cost: &Cost| cost.peak_bytes as f64 / 1024.0;
     let amounts = |unit: &'static str, decimals, amount: fn(&Cost) -> f64| {
-        ENGINES.iter().enumerate().map(move |(index, engine)| Column {
+        ENGINES[..engines].iter().enumerate().map(move |(index, engine)| Column {
             heading: format!("{} {unit}", engine.name),
             values: rows.iter().map(|row| amount(&row.costs[index])).collect(),
             decimals,
@@ -44,7 +45,7 @@ fn columns(rows: &[Row]) -> Vec<Column> {
         })
     };
     let ratios = |label: &'static str, ratio: fn(&Cost, &Cost) -> f64| {
-        COMPARISONS.iter().map(move |pair| Column {
+        COMPARISONS.iter().filter(|pair| pair.baseline < engines).map(move |pair| Column {
             heading: format!("{} {label}", ENGINES[pair.ours].name),
             values: rows.iter().map(|row| ratio(&row.costs[pair.ours], &row.costs[pair.baseline])).collect(),
             decimals: 2,

@@ -39,11 +39,25 @@ pub fn transcript(script: &Script) -> Transcript {
 
 /// Compiles a benchmark program for the interpreter.
 pub fn interpreter(script: &Script) -> Launcher {
+    launcher(script, false)
+}
+
+/// Compiles a benchmark program for a state that turns all of it into native code as it loads.
+pub fn native(script: &Script) -> Launcher {
+    launcher(script, true)
+}
+
+fn launcher(script: &Script, is_native: bool) -> Launcher {
     let bytecode = flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL);
     Box::new(move || {
         let lua = flags::new_state();
         lua.sandbox(true).expect("a new state can be sandboxed");
-        Ok(Box::new(Coroutine::load(&lua, &bytecode)?))
+        let coroutine = Coroutine::load(&lua, &bytecode)?;
+        if is_native {
+            // SAFETY: the chunk is on top of the thread's stack, and `mlua` has given the state a code generator.
+            unsafe { ffi::luau_codegen_compile(coroutine.thread.state(), -1) };
+        }
+        Ok(Box::new(coroutine))
     })
 }
 

@@ -20,6 +20,13 @@ pub const MODES: &[Mode] = &[
     Mode { name: "O2", optimization_level: 2, flags: &[], route: Route::Source },
     Mode { name: "gc_stress", optimization_level: 1, flags: &[Flag::DebugGcStress], route: Route::Source },
     Mode { name: "bytecode", optimization_level: 2, flags: &[], route: Route::StoredBytecode },
+    Mode { name: "jit", optimization_level: 2, flags: &[Flag::DebugJitEager], route: Route::Source },
+    Mode {
+        name: "jit_gc_stress",
+        optimization_level: 1,
+        flags: &[Flag::DebugJitEager, Flag::DebugGcStress],
+        route: Route::Source,
+    },
 ];
 
 impl Mode {
@@ -30,6 +37,8 @@ impl Mode {
 
     pub fn setup(&self, script: &Script) -> Setup {
         let flags = self.flags.iter().fold(script.flags, |flags, &flag| flags.with(flag, true));
-        Setup { flags, optimization_level: self.optimization_level, route: self.route }
+        // Stored bytecode also stands for the default, where only what is hot gets compiled.
+        let has_jit = flags.is_on(Flag::DebugJitEager) || matches!(self.route, Route::StoredBytecode);
+        Setup { flags, has_jit, optimization_level: self.optimization_level, route: self.route }
     }
 }

@@ -6,6 +6,8 @@ mod chunks;
 mod conversions;
 mod errors;
 mod handles;
+#[cfg(feature = "jit")]
+mod jit;
 mod limits;
 mod loader;
 mod objects;

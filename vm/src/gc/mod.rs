@@ -63,7 +63,7 @@ enum Phase {
 
 pub(crate) struct Collector {
     /// The colour of marked objects.
-    colour: Cell<u8>,
+    pub(crate) colour: Cell<u8>,
     /// The set of a page's bits that marking writes.
     mark_set: Cell<bool>,
     phase: Cell<Phase>,

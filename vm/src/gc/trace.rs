@@ -49,6 +49,7 @@ pub(super) fn trace_roots(vm: &Vm, tracer: &mut impl Tracer) {
     tracer.optional(vm.understudy.get());
     vm.visits.borrow().iter().for_each(|visit| tracer.object(visit.host.get()));
     vm.tags.trace(tracer);
+    vm.tier.trace(tracer);
     tracer.value(vm.error_value.get());
     tracer.object(vm.shapes.empty.get().get());
     tracer.object(vm.shapes.dictionary.get().get());

@@ -30,6 +30,7 @@ const CLASSES: usize = CELL_SIZES.len().next_power_of_two();
 
 /// The free cells that a size class is bumping through.
 #[derive(Default)]
+#[repr(C)]
 struct Run {
     next: Cell<usize>,
     end: Cell<usize>,
@@ -96,6 +97,16 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
+    /// Where in the heap the two ends of a class's run are.
+    pub fn run_offset(class: SizeClass) -> usize {
+        std::mem::offset_of!(Heap, runs) + usize::from(class.index) * size_of::<Run>()
+    }
+
+    /// The cell that a class hands out next.
+    pub fn next_cell(&self, class: SizeClass) -> usize {
+        self.runs[usize::from(class.index)].next.get()
+    }
+
     pub fn new(allocator: Box<dyn Allocator>) -> Heap {
         Heap {
             runs: Default::default(),

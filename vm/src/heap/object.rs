@@ -31,7 +31,7 @@ pub(crate) const YOUNG: u8 = 0;
 /// The first bytes of every object.
 #[repr(C)]
 pub(crate) struct Header {
-    kind: Kind,
+    pub(crate) kind: Kind,
     /// The object is marked if this is the collector's current colour.
     pub colour: Cell<u8>,
     /// The `Header::*` bits.

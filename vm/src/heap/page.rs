@@ -37,7 +37,7 @@ static CLASS_OF: [u8; MAX_CELL / GRANULE + 1] = {
 };
 
 /// A size of cell.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub(crate) struct SizeClass {
     pub index: u8,

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::chain::{self, Link};
 use super::fields::CachedShape;
+use super::tier::Positions;
 use super::traps::Traps;
 use super::{Handler, Ip, Prologue, WORD};
 use crate::gc::Tracer;
@@ -29,6 +30,7 @@ pub(crate) struct Code {
     /// The word at which each chain starts, and its first link.
     chains: Box<[(u32, Link)]>,
     pub(super) traps: RefCell<Option<Box<Traps>>>,
+    pub(super) positions: Positions,
 }
 
 impl Code {
@@ -38,6 +40,11 @@ impl Code {
 
     pub(super) fn word(&self, ip: Ip) -> u32 {
         (ip.0.addr().wrapping_sub(self.at(0).0.addr()) / WORD) as u32
+    }
+
+    /// Whether the instruction that ends at `ip` is one of its own.
+    pub fn contains(&self, ip: Ip) -> bool {
+        (self.at(0).0..=self.at(self.words.len()).0).contains(&ip.0)
     }
 
     fn hot_origins(&self) -> &[(u32, u32)] {
@@ -125,6 +132,7 @@ pub(super) struct Assembler {
     jumps: Vec<(Position, Label)>,
     shapes: Vec<Position>,
     pub children: Vec<Gc<Prototype>>,
+    pub positions: Positions,
 }
 
 impl Assembler {
@@ -141,6 +149,11 @@ impl Assembler {
 
     fn position(&mut self) -> Position {
         Position { is_cold: self.is_cold, word: self.section().words.len() as u32 }
+    }
+
+    /// Where the next instruction of the hot section starts.
+    pub fn word(&self) -> u32 {
+        self.sections[0].words.len() as u32
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -211,6 +224,7 @@ impl Assembler {
             hot_words: shift,
             chains: Box::default(),
             traps: RefCell::default(),
+            positions: self.positions,
             words: hot.words.into(),
             origins: hot.origins.into(),
             shapes,

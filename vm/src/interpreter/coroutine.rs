@@ -109,6 +109,7 @@ pub(super) fn leave(vm: &Vm, status: ThreadStatus) -> Resumer {
     let parent = thread.parent.take().expect("the main thread runs only under native code, which catches its errors");
     vm.nested.set(u32::from(thread.nested_base.get()) - 1);
     vm.switch_to(&parent, status);
+    vm.tier.check_boundary(vm);
     thread.resumer.get()
 }
 

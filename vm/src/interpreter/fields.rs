@@ -128,7 +128,7 @@ pub(super) fn get_field(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Contr
     produce(next, regs, vm, field.value, value)
 }
 
-fn component(name: &Str) -> Option<usize> {
+pub(super) fn component(name: &Str) -> Option<usize> {
     match name.bytes() {
         [letter] => b"xyz".iter().position(|axis| *axis == letter.to_ascii_lowercase()),
         _ => None,

@@ -172,6 +172,21 @@ fn iterate_keyed(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     dispatch(next.read::<Loop>().1, regs, vm, 0.0)
 }
 
+/// The key and the value that a loop over a table visits next.
+pub(super) fn next_entry<'a>(
+    vm: &'a Vm,
+    table: &'a Table,
+    cursor: &mut Cursor,
+    visits_all: bool,
+) -> Option<(Value<'a>, Value<'a>)> {
+    if visits_all {
+        return table.advance(vm, cursor);
+    }
+    let value = table.element(vm, cursor.0 as usize);
+    cursor.0 = cursor.0.wrapping_add(1);
+    (!value.is_nil()).then(|| (cursor.0.into(), value))
+}
+
 /// Steps any loop.
 #[inline(never)]
 pub(super) fn iterate_anything(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
@@ -182,12 +197,7 @@ pub(super) fn iterate_anything(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control 
             return Ok(Action::Call(control.add(3), Wanted::results(Some(op.variables.into()))));
         };
         let mut cursor = Cursor(index as u32);
-        let entry = if control.get().tag() == tag::NIL {
-            table.advance(vm, &mut cursor)
-        } else {
-            cursor.0 = cursor.0.wrapping_add(1);
-            Some((cursor.0.into(), table.element(vm, index))).filter(|(_, value)| !value.is_nil())
-        };
+        let entry = next_entry(vm, table, &mut cursor, control.get().tag() == tag::NIL);
         let ip = current::<Loop>(vm);
         vm.frame().ip.set(match entry {
             Some((key, value)) => {

@@ -70,7 +70,7 @@ pub(super) fn insert_call_handler(vm: &Vm, function: Place) -> Result<Place> {
 
 /// Pushes a script function's frame. A variadic one's registers start above its arguments, with copies of the named.
 #[inline(always)]
-fn enter_closure(vm: &Vm, closure: &Closure, function: Place, wanted: Wanted) -> Result<Action> {
+pub(super) fn enter_closure(vm: &Vm, closure: &Closure, function: Place, wanted: Wanted) -> Result<Action> {
     let prototype = closure.prototype.get();
     if closure.entry.get() == Ip::UNEXPANDED {
         closure.entry.set(prototype.expand(vm)?);

@@ -27,6 +27,7 @@ mod machine;
 mod moves;
 mod operands;
 mod pause;
+pub mod tier;
 mod traps;
 mod unwind;
 mod userdata;
@@ -58,6 +59,8 @@ pub(crate) enum Control {
     Returned,
     /// An error has reached the native code that started the loop.
     Failed,
+    /// The frame whose machine code is waiting for the loop has reached a probe.
+    Stopped,
 }
 
 /// What a call needs to know about a function. It is just before the first instruction.
@@ -193,6 +196,11 @@ fn service(vm: &Vm, accumulator: f64) -> Result<Option<Action>> {
 #[cold]
 #[inline(never)]
 fn safepoint(ip: Ip, _: Place, vm: &Vm, accumulator: f64) -> Control {
+    if vm.tier.is_boundary_lost() {
+        vm.frame().ip.set(ip);
+        vm.accumulator.set(accumulator);
+        return Control::Continue;
+    }
     // An error here belongs to the instruction that is about to run.
     vm.frame().ip.set(ip.offset(WORD as isize));
     if let Some(next) = service(vm, accumulator).transpose() {

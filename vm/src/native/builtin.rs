@@ -46,6 +46,16 @@ impl Builtin {
         Builtin { leaf: None, framed, role: Role::None, name, continuation: None, finalizer: None, fused: None }
     }
 
+    /// What the VM knows it to be.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Whether it runs without a frame.
+    pub fn is_leaf(&self) -> bool {
+        self.leaf.is_some()
+    }
+
     #[doc(hidden)]
     pub const fn leaf<L: Leaf>(name: &'static str) -> Builtin {
         Builtin {

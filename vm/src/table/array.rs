@@ -306,12 +306,12 @@ impl Table {
     /// `#`, without `__len`.
     #[inline(always)]
     pub fn len(&self, vm: &Vm) -> usize {
-        self.try_len().unwrap_or_else(|| self.find_border(vm))
+        self.try_len().unwrap_or_else(|| self.find_border(vm, true))
     }
 
     /// Finds the border that Luau does: the end of a full array, or else the one that halving its size leads to.
     #[inline(never)]
-    fn find_border(&self, vm: &Vm) -> usize {
+    pub(crate) fn find_border(&self, vm: &Vm, may_trim: bool) -> usize {
         vm.gc.settle(self);
         let values = self.values();
         let is_present = |index: usize| values.get(index).is_some_and(|slot| !slot.get().is_nil());
@@ -326,6 +326,9 @@ impl Table {
             }
             start + usize::from(is_present(start))
         };
+        if !may_trim {
+            return border;
+        }
         // Dropping a few trailing holes each time brings a table that was emptied back to the fast path.
         let holes = (border..values.len()).rev().take(CARD).take_while(|&index| !is_present(index)).count();
         let length = values.len() - holes;

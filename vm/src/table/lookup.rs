@@ -23,7 +23,7 @@ const ONE_LOOKUP: u16 = 1 << SITE_BITS;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
-struct Inherited {
+pub(crate) struct Inherited {
     metatable: *const Table,
     name: *const Str,
     slot: *const Slot,
@@ -38,7 +38,7 @@ pub(crate) struct Lookups {
     /// The recent epochs that stores have ended. The more there are, the longer a table takes to be watched.
     upsets: Cell<u32>,
     random: Cell<u32>,
-    inherited: [Cell<Inherited>; ENTRIES],
+    pub(crate) inherited: [Cell<Inherited>; ENTRIES],
 }
 
 /// The outcome of a lookup.
@@ -50,6 +50,8 @@ pub(crate) struct Found<'a> {
 }
 
 impl Lookups {
+    pub const ENTRIES: usize = ENTRIES;
+
     pub fn new() -> Lookups {
         let empty = Inherited { metatable: ptr::null(), name: ptr::null(), slot: ptr::null(), epoch: 0 };
         Lookups {

@@ -37,18 +37,18 @@ pub(crate) const CARD: usize = 64;
 pub struct Table {
     pub(crate) header: Header,
     /// The allocation site in the low bits, and in the high ones how often lookups have passed through this table.
-    history: Cell<u16>,
+    pub(crate) history: Cell<u16>,
     pub(crate) array_kind: Cell<ArrayKind>,
     /// How many fields there is room for, or `DICTIONARY`, or `GUARDED_DICTIONARY`.
     pub(crate) field_capacity: Cell<u8>,
     pub(crate) shape: Cell<Gc<Shape>>,
     /// The fields, or the dictionary.
-    keyed: Cell<*mut u8>,
+    pub(crate) keyed: Cell<*mut u8>,
     pub(crate) metatable: Cell<Option<Gc<Table>>>,
-    array: Cell<*mut u8>,
+    pub(crate) array: Cell<*mut u8>,
     /// The array slots in use. The rest are `nil`.
-    length: Cell<u32>,
-    capacity: Cell<u32>,
+    pub(crate) length: Cell<u32>,
+    pub(crate) capacity: Cell<u32>,
 }
 
 impl Table {
@@ -56,7 +56,7 @@ impl Table {
     /// A cache depends on it (see `lookup`).
     pub(crate) const WATCHED: u8 = 4;
     /// `length` is what `#` gives.
-    const MEASURED: u8 = 8;
+    pub(crate) const MEASURED: u8 = 8;
     /// The array's capacity is a guess, and not the size that decides where keys go.
     const SPARE: u8 = 16;
     /// The keyed part is storage of its own.

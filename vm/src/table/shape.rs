@@ -75,11 +75,11 @@ impl Keys {
 #[repr(C)]
 pub(crate) struct Shape {
     pub header: Header,
-    count: u32,
-    mask: u32,
+    pub(crate) count: u32,
+    pub(crate) mask: u32,
     /// The bit of each metamethod that is among the names.
     pub metamethods: u32,
-    index: *const u8,
+    pub(crate) index: *const u8,
     pub keys: Gc<Keys>,
     pub parent: Option<Gc<Shape>>,
     /// Its hash in the set of transitions, which cannot be computed once its last name is dead.

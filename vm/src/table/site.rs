@@ -22,7 +22,7 @@ const LONG_PERIOD: u8 = 128;
 const CALM_PERIODS: u8 = 32;
 
 /// How a new table's cell is laid out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub(crate) struct Layout {
     pub class: SizeClass,
@@ -34,7 +34,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     #[inline]
-    pub(super) fn new(fields: usize, elements: usize, is_spare: bool, site: u16) -> Layout {
+    pub(crate) fn new(fields: usize, elements: usize, is_spare: bool, site: u16) -> Layout {
         let (fields, elements) = (fields.min(MAX_INLINE_FIELDS), elements.min(MAX_INLINE_ELEMENTS));
         let class = SizeClass::of(size_of::<Table>() + (fields + elements) * size_of::<Slot>());
         let class = class.expect("the inline limits keep a table within a cell");

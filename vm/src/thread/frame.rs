@@ -59,6 +59,10 @@ impl Wanted {
     /// The largest number.
     pub const MAX: usize = (1 << 23) - 1;
 
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
     #[inline(always)]
     pub const fn new(want: Want, number: i32) -> Wanted {
         Wanted(want as u32 | (number as u32) << 8)

@@ -344,6 +344,15 @@ impl Vm {
         Ok(self.frame())
     }
 
+    /// Makes room for this many bytes of frames above the innermost, and says whether it could.
+    pub(crate) fn reserve_frames(&self, bytes: usize) -> bool {
+        let thread = self.thread();
+        let (needed, capacity) =
+            (thread.frames().len() + bytes / size_of::<Frame>(), thread.frames.get().size / size_of::<Frame>());
+        needed <= MAX_FRAMES
+            && (needed <= capacity || thread.move_frames(self, needed + capacity.min(MAX_FRAMES / 8)).is_ok())
+    }
+
     /// Pushes a frame, however many there are. The caller fills it in.
     #[inline]
     pub(super) fn push_unlimited_frame<'a>(&self) -> Result<&'a Frame> {

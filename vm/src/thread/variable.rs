@@ -14,7 +14,7 @@ use crate::{Result, Value, Vm};
 pub(crate) struct Variable {
     pub header: Header,
     /// The register, or `own` once it is closed.
-    pub(super) place: Cell<Place>,
+    pub(crate) place: Cell<Place>,
     /// The value. Until then, the addresses of the thread and of its next open variable.
     own: Slot,
 }

@@ -5,12 +5,15 @@
 
 mod calls;
 mod jumps;
+mod probes;
 mod tables;
 
 use std::cell::Cell;
 use std::collections::HashMap;
 
 use luwu_bytecode::{Capture, Function, Instruction, Op, Source};
+
+pub(super) use probes::with_probes;
 
 use super::arithmetic::{self, Binary, Operation};
 use super::chain::{Dispatch, Link};
@@ -36,18 +39,10 @@ pub(crate) fn frame_size(function: &Function) -> usize {
 }
 
 pub(crate) fn expand(vm: &Vm, unit: &Unit, function: &Function) -> Result<Code> {
-    let mut is_target = vec![false; function.code.len() + 1];
-    function
-        .code
-        .iter()
-        .filter_map(|instruction| instruction.target())
-        .for_each(|target| is_target[target as usize] = true);
-    let prologue = Prologue {
-        frame_bytes: (frame_size(function) * size_of::<Slot>()) as u32,
-        parameters: if function.is_variadic { u32::MAX } else { function.parameters.into() },
-    };
-    let out = Assembler::new(prologue, function.code.len());
-    let mut expander = Expander { vm, unit, function, is_target, out, accumulator: None, children: HashMap::default() };
+    let mut expander = Expander::new(vm, unit, function);
+    if vm.tier.is_enabled() {
+        expander.find_loops();
+    }
     let is_select = |name| expander.name(name).bytes() == b"select";
     let windows = windows::find(function, &expander.is_target, is_select);
     expander.all(&windows)?;
@@ -59,6 +54,8 @@ struct Expander<'a> {
     unit: &'a Unit,
     function: &'a Function,
     is_target: Vec<bool>,
+    /// If calls and loops are counted: the end of the loop that starts at each instruction, or zero.
+    loop_ends: Vec<usize>,
     out: Assembler,
     /// The register whose value, if it is a number, the next instruction will have in the accumulator.
     accumulator: Option<Register>,
@@ -76,10 +73,35 @@ struct Operands<const N: usize> {
     constant: Value<'static>,
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
+    fn new(vm: &'a Vm, unit: &'a Unit, function: &'a Function) -> Expander<'a> {
+        let mut is_target = vec![false; function.code.len() + 1];
+        function
+            .code
+            .iter()
+            .filter_map(|instruction| instruction.target())
+            .for_each(|target| is_target[target as usize] = true);
+        let prologue = Prologue {
+            frame_bytes: (frame_size(function) * size_of::<Slot>()) as u32,
+            parameters: if function.is_variadic { u32::MAX } else { function.parameters.into() },
+        };
+        let out = Assembler::new(prologue, function.code.len());
+        Expander {
+            loop_ends: Vec::new(),
+            vm,
+            unit,
+            function,
+            is_target,
+            out,
+            accumulator: None,
+            children: HashMap::default(),
+        }
+    }
+
     fn all(&mut self, windows: &[Window]) -> Result<()> {
         let fallbacks: Vec<Label> = windows.iter().map(|_| self.out.new_label()).collect();
         let (mut position, mut window, mut checkpoint) = (0, 0, CHECKPOINT_INTERVAL);
+        self.count_calls(false);
         while position < self.function.code.len() {
             // A checkpoint counts as the end of the instruction before it, since a jump goes past it.
             if position >= checkpoint {
@@ -88,6 +110,7 @@ impl Expander<'_> {
             }
             self.out.origin = position;
             self.out.bind(Label(position));
+            self.count_iterations(position, false);
             // A debugger may assign to a variable between any two instructions.
             if self.is_target[position] || !self.function.debug.locals.is_empty() {
                 self.accumulator = None;

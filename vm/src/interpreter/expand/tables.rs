@@ -127,6 +127,10 @@ impl Expander<'_> {
         };
         let mut table = NewTable { target: register(a), count: 0, trailing: 0, site, shape: Cell::new(Some(shape)) };
         self.out.expect_shape(offset_of!(NewTable, shape));
+        if self.is_counted() && !self.out.is_cold {
+            let word = self.out.word();
+            self.out.positions.constructors.push((position, word));
+        }
         let mut following = (position + 1..function.code.len())
             .take_while(|&next| !self.is_target[next])
             .map(|next| function.code[next]);

@@ -1,0 +1,320 @@
+//! Library functions that are compiled inline, by name.
+//!
+//! Each is a second implementation of a function in the standard library, for its common case. Anything else fails a
+//! guard, and the function itself is called. `None` means that before any code has been emitted that matters.
+
+use cranelift_codegen::ir::Opcode;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use luwu_vm::tier::{Seen, layout, tag};
+use luwu_vm::{Builtin, Metamethod, Role};
+
+use super::Builder;
+use super::state::{Range, Val};
+use crate::ir::{self, Memory, Node, memory};
+
+/// What a leaf function may write.
+pub fn effects(name: &str) -> Memory {
+    match name.split_once('.') {
+        Some(("math" | "string" | "bit32" | "integer" | "vector" | "utf8", _))
+        | Some(("table", "concat" | "unpack" | "pack" | "create")) => 0,
+        None if matches!(
+            name,
+            "pairs" | "ipairs" | "next" | "select" | "tostring" | "tonumber" | "typeof" | "rawget" | "rawequal"
+        ) =>
+        {
+            0
+        }
+        Some(("buffer", _)) => memory::BUFFER,
+        Some(("table", _)) => memory::TABLES,
+        _ => !memory::STACK,
+    }
+}
+
+macro_rules! pure_functions {
+    ($name:expr; $($function:ident = $method:ident)*) => {
+        match $name {
+            $(stringify!($function) => {
+                extern "C" fn call(x: f64) -> f64 {
+                    x.$method()
+                }
+                Some(call as *const () as usize)
+            })*
+            _ => None,
+        }
+    };
+}
+
+impl Builder<'_> {
+    /// The results of calling `builtin` with the values in these registers.
+    pub(super) fn builtin(&mut self, builtin: &'static Builtin, registers: &[usize]) -> Option<Vec<Val>> {
+        let read = |this: &mut Self| registers.iter().map(|&index| this.read_at(index)).collect::<Vec<_>>();
+        let (library, name) = builtin.name().split_once('.').unwrap_or(("", builtin.name()));
+        for (position, &index) in registers.iter().enumerate() {
+            let value = self.read_at(index);
+            if position > 0 || !matches!(builtin.name(), "setmetatable" | "assert" | "type" | "typeof") {
+                self.allocate(value);
+            }
+        }
+        let arguments = &read(self)[..];
+        match library {
+            "" if builtin.role() == Role::Select => self.select_arguments(arguments),
+            "" => self.base_function(name, arguments),
+            "buffer" => self.buffer_function(name, arguments),
+            "table" => self.table_function(name, arguments),
+            "math" => Some(vec![self.math_function(name, arguments)?]),
+            "bit32" => Some(vec![self.bit32_function(name, arguments)?]),
+            "integer" => Some(vec![self.integer_function(name, arguments)?]),
+            "vector" => Some(vec![self.vector_function(name, arguments)?]),
+            "string" => Some(vec![self.string_function(name, arguments)?]),
+            _ => None,
+        }
+    }
+
+    fn select_arguments(&mut self, arguments: &[Val]) -> Option<Vec<Val>> {
+        match *arguments.first()? {
+            Val::Whole(_, range) => {
+                Some(arguments.get(usize::try_from(range.only()?).ok().filter(|&first| first > 0)?..)?.to_vec())
+            }
+            _ => None,
+        }
+    }
+
+    fn base_function(&mut self, name: &str, arguments: &[Val]) -> Option<Vec<Val>> {
+        match (name, arguments) {
+            ("assert", &[condition, ..]) => {
+                let holds = self.is_truthy(condition);
+                self.guard(holds, true);
+                Some(arguments.to_vec())
+            }
+            ("type", &[value]) => Some(vec![self.type_name(value)]),
+            ("typeof", &[value])
+                if !self.site().has_any(0, 1 << tag::USERDATA | 1 << tag::POINTER)
+                    && !self.request.has_renamed_types() =>
+            {
+                for tag in [tag::USERDATA, tag::POINTER] {
+                    let matches = self.has_tag(value, tag);
+                    self.guard(matches, false);
+                }
+                Some(vec![self.type_name(value)])
+            }
+            ("setmetatable", &[table, metatable]) if self.site().has_only(1, tag::TABLE) => {
+                let metatable = self.payload(metatable, tag::TABLE);
+                if let Val::Virtual(id) = table {
+                    // If it was its own metatable, it has just been allocated, and is not in this list.
+                    self.state.virtuals.get_mut(&id).filter(|table| table.metatable.is_none())?.metatable =
+                        Some(metatable);
+                    return Some(vec![table]);
+                }
+                (!self.site().has_seen(Seen::METATABLES)).then_some(())?;
+                let address = self.payload(table, tag::TABLE);
+                let (old, flags) =
+                    (self.metatable_of(address), self.load_byte(address, layout::FLAGS, memory::VOLATILE));
+                let (is_plain, is_fresh) =
+                    (self.is(old, 0), self.lacks(flags, layout::FROZEN | layout::WATCHED | layout::SCANNED));
+                self.guard(is_plain, true);
+                self.guard(is_fresh, true);
+                self.store(address, layout::TABLE_METATABLE, metatable);
+                self.clobber(memory::METATABLE);
+                self.assume(ir::Op::Load(Opcode::Load, layout::TABLE_METATABLE, memory::METATABLE), address, metatable);
+                Some(vec![Val::Tagged(tag::TABLE, address)])
+            }
+            ("getmetatable", &[table]) if self.site().has_only(0, tag::TABLE) => {
+                let table = self.payload(table, tag::TABLE);
+                let metatable = self.metatable_of(table);
+                self.expect_lacks(metatable, &[Metamethod::Metatable]);
+                let (is_null, nil, tag) = (self.is(metatable, 0), self.word(0), self.word(tag::TABLE.into()));
+                let head = self.select(is_null, nil, tag);
+                Some(vec![self.boxed(head, metatable)])
+            }
+            _ => None,
+        }
+    }
+
+    fn type_name(&mut self, value: Val) -> Val {
+        let tag = self.tag_of(value);
+        let name = match self.bits_of(tag) {
+            Some(tag) => self.word(self.request.type_name(tag as u32)),
+            None => {
+                let (index, names) =
+                    (self.unary(Opcode::Uextend, I64, tag), self.word(self.request.type_names_address()));
+                let offset = self.with(Opcode::Ishl, index, 3);
+                let entry = self.binary(Opcode::Iadd, names, offset);
+                self.load(entry, 0, memory::IMMUTABLE)
+            }
+        };
+        Val::Tagged(tag::SHORT_STRING, name)
+    }
+
+    fn table_function(&mut self, name: &str, arguments: &[Val]) -> Option<Vec<Val>> {
+        let ("insert", &[table, value]) = (name, arguments) else { return None };
+        let table = self.payload(table, tag::TABLE);
+        self.expect_flags_clear(table, layout::FROZEN);
+        // The store falls back to an assignment, which would honour `__newindex`.
+        self.expect_free_of(table, &[Metamethod::NewIndex]);
+        let index = self.border(table);
+        self.put_element(table, index, value, false);
+        Some(Vec::new())
+    }
+
+    /// `a` or `b`, whichever is further in the direction of `condition`, and `a` if they tie.
+    fn extreme(&mut self, a: Val, b: Val, is_maximum: bool) -> Val {
+        if let (Val::Whole(x, first), Val::Whole(y, second)) = (a, b) {
+            let (opcode, pick): (_, fn(i64, i64) -> i64) =
+                if is_maximum { (Opcode::Smax, i64::max) } else { (Opcode::Smin, i64::min) };
+            return Val::Whole(self.binary(opcode, x, y), Range(pick(first.0, second.0), pick(first.1, second.1)));
+        }
+        let (a, b) = (self.number(a), self.number(b));
+        let (low, high) = if is_maximum { (a, b) } else { (b, a) };
+        let is_better = self.compare_floats(FloatCC::LessThan, low, high);
+        Val::Number(self.select(is_better, b, a))
+    }
+
+    fn math_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
+        let result = match (name, arguments) {
+            ("floor" | "ceil" | "round", &[whole @ Val::Whole(..)]) => return Some(whole),
+            ("abs", &[Val::Whole(whole, range)]) => {
+                return Some(Val::Whole(self.map(Opcode::Iabs, whole), Range(0, range.0.abs().max(range.1.abs()))));
+            }
+            ("min" | "max", &[first, ref rest @ ..]) if !rest.is_empty() => {
+                return Some(rest.iter().fold(first, |best, &next| self.extreme(best, next, name == "max")));
+            }
+            ("clamp", &[value, lowest, highest]) => {
+                let (low, high) = (self.number(lowest), self.number(highest));
+                let is_ordered = self.compare_floats(FloatCC::LessThanOrEqual, low, high);
+                self.guard(is_ordered, true);
+                let raised = self.extreme(value, lowest, true);
+                return Some(self.extreme(raised, highest, false));
+            }
+            ("floor" | "ceil" | "abs" | "sqrt", &[x]) => {
+                let opcode = [("floor", Opcode::Floor), ("ceil", Opcode::Ceil), ("abs", Opcode::Fabs)]
+                    .into_iter()
+                    .find(|entry| entry.0 == name);
+                let x = self.number(x);
+                self.map(opcode.map_or(Opcode::Sqrt, |entry| entry.1), x)
+            }
+            ("round", &[x]) => {
+                let x = self.number(x);
+                let size = self.map(Opcode::Fabs, x);
+                let raised = self.with(Opcode::Fadd, size, 0.5f64.next_down().to_bits());
+                let whole = self.map(Opcode::Floor, raised);
+                self.binary(Opcode::Fcopysign, whole, x)
+            }
+            (_, &[x]) => {
+                let function = pure_functions!(name; sin = sin cos = cos tan = tan asin = asin acos = acos atan = atan exp = exp log = ln tanh = tanh)?;
+                let x = self.number(x);
+                self.call_pure(function, &[x])
+            }
+            _ => return None,
+        };
+        Some(Val::Number(result))
+    }
+
+    fn dot(&mut self, a: [Node; 3], b: [Node; 3]) -> Node {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.binary(Opcode::Fmul, a[axis], b[axis]));
+        let partial = self.binary(Opcode::Fadd, x, y);
+        self.binary(Opcode::Fadd, partial, z)
+    }
+
+    fn vector_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
+        let scalar = match (name, arguments) {
+            ("create", &[x, y, z]) => {
+                return Some(Val::Vector([x, y, z].map(|component| {
+                    let number = self.number(component);
+                    self.demote(number)
+                })));
+            }
+            ("dot", &[a, b]) => {
+                let (a, b) = (self.vector(a), self.vector(b));
+                self.dot(a, b)
+            }
+            ("cross", &[a, b]) => {
+                let (a, b) = (self.vector(a), self.vector(b));
+                return Some(Val::Vector([(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
+                    let (plus, minus) = (self.binary(Opcode::Fmul, a[i], b[j]), self.binary(Opcode::Fmul, a[j], b[i]));
+                    self.binary(Opcode::Fsub, plus, minus)
+                })));
+            }
+            ("magnitude" | "normalize", &[vector]) => {
+                let vector = self.vector(vector);
+                let square = self.dot(vector, vector);
+                let magnitude = self.map(Opcode::Sqrt, square);
+                if name == "normalize" {
+                    let one = self.constant(self.graph[magnitude].ty, 1f32.to_bits().into());
+                    let scale = self.binary(Opcode::Fdiv, one, magnitude);
+                    return Some(Val::Vector(vector.map(|component| self.binary(Opcode::Fmul, component, scale))));
+                }
+                magnitude
+            }
+            _ => return None,
+        };
+        Some(Val::Number(self.unary(Opcode::Fpromote, F64, scalar)))
+    }
+
+    /// The byte of a string at a position that is within it.
+    fn byte_at(&mut self, string: Val, position: Val) -> Node {
+        let (string, position) = (self.string(string), self.integral(position).0);
+        let (index, length) =
+            (self.with(Opcode::Isub, position, 1), self.load_count(string, layout::STRING_LENGTH, memory::IMMUTABLE));
+        self.guard_compare(IntCC::UnsignedLessThan, index, length);
+        let kind = self.load_byte(string, layout::KIND, memory::IMMUTABLE);
+        let (is_inline, inline) =
+            (self.is(kind, layout::INLINE_STRING), self.with(Opcode::Iadd, string, layout::STRING_BYTES as u64));
+        // An inline string has at least a word there too, so this can be loaded either way.
+        let indirect = self.load(string, layout::STRING_BYTES, memory::STACK);
+        let bytes = self.select(is_inline, inline, indirect);
+        let address = self.binary(Opcode::Iadd, bytes, index);
+        self.load_as(Opcode::Uload8, I64, address, 0, memory::STACK)
+    }
+
+    fn character(&mut self, byte: Node) -> Val {
+        let (offset, vm) = (self.with(Opcode::Ishl, byte, 3), self.vm());
+        let entry = self.binary(Opcode::Iadd, vm, offset);
+        Val::Tagged(tag::SHORT_STRING, self.load(entry, layout::CHARACTERS, memory::IMMUTABLE))
+    }
+
+    fn string_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
+        let is_single = !self.site().has_seen(Seen::MISSES);
+        let mut one_position = |first: Val, last: Val| {
+            let (first, last) = (self.integral(first), self.integral(last).0);
+            self.guard_compare(IntCC::Equal, first.0, last);
+            Val::Whole(first.0, first.1)
+        };
+        let (string, position) = match (name, arguments) {
+            ("byte" | "sub", &[string, first, last]) if is_single => (string, one_position(first, last)),
+            ("byte", &[string, position]) if is_single => (string, position),
+            ("byte", &[string]) if is_single => (string, self.whole(1)),
+            ("len", &[string]) => {
+                let string = self.string(string);
+                return Some(Val::Whole(
+                    self.load_count(string, layout::STRING_LENGTH, memory::IMMUTABLE),
+                    Range::LENGTH,
+                ));
+            }
+            ("char", &[code]) => {
+                let code = self.integral(code);
+                let byte = self.within(code, Range(0, 255));
+                return Some(self.character(byte));
+            }
+            _ => return None,
+        };
+        let byte = self.byte_at(string, position);
+        Some(if name == "byte" { Val::Whole(byte, Range(0, 255)) } else { self.character(byte) })
+    }
+
+    /// A number's low 32 bits, as `bit32` and `buffer` take them.
+    pub(super) fn bits(&mut self, value: Val) -> Node {
+        let wide = match self.expect(value, tag::NUMBER) {
+            Val::Whole(whole, _) => whole,
+            number => {
+                let number = self.number(number);
+                let wide = self.unary(Opcode::FcvtToSintSat, I64, number);
+                // Anything too large has no low bits, but has saturated to all ones.
+                let is_saturated = self.is(wide, i64::MAX as u64);
+                self.guard(is_saturated, false);
+                wide
+            }
+        };
+        self.unary(Opcode::Ireduce, I32, wide)
+    }
+}

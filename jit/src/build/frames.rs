@@ -1,0 +1,321 @@
+//! The boundary with the interpreter: a unit's entry, its exits, and the stack as the VM must find it during a call.
+//!
+//! No machine value lives across anything that can run a script or the collector. Everything is put in the stack
+//! first, with a frame for each inlined function, so a yield or an error only has to return through native code.
+
+use std::rc::Rc;
+
+use cranelift_codegen::ir::Opcode;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use luwu_bytecode::{Instruction, OPEN, Op};
+use luwu_vm::tier::{self, Cause, Exit, ExitFrame, ExitTable, Recipe, Word, helpers, layout, tag};
+
+use super::state::{Kind, Register, Val};
+use super::values::slot;
+use super::{Builder, Scope};
+use crate::analysis::Analysis;
+use crate::ir::{self, End, Node, memory};
+
+impl<'a> Builder<'a> {
+    /// Builds the whole unit.
+    pub(super) fn unit(&mut self, analysis: Rc<Analysis>) {
+        let (function, span) = (self.request.function(), self.request.span());
+        let (pending, returns) = Default::default();
+        self.scopes.push(Scope {
+            function,
+            analysis,
+            base: 0,
+            pc: span.start,
+            identity: 0,
+            loop_depth: 0,
+            pending,
+            results: 0,
+            returns,
+        });
+        self.slots_needed = function.frame_size();
+        let entry = self.label(&[I64, I64]);
+        self.bind(entry);
+        self.state.registers = vec![Register::Stored(Kind::Any); function.bytecode().registers.into()];
+        self.arrive(span.start);
+
+        let needs = [(); 2].map(|()| {
+            self.add_node(ir::Instruction { op: ir::Op::Constant(0), ty: I64, arguments: Default::default() })
+        });
+        self.prologue(needs);
+        if self.request.is_loop() {
+            self.prepare_entry_to_loop(function.bytecode().code[span.end - 1]);
+        }
+        self.goto(span.start);
+        self.region(span.start, span.end - 1, false);
+
+        for (node, bytes) in
+            needs.into_iter().zip([slot(self.slots_needed), self.frames_needed as i32 * layout::FRAME_SIZE])
+        {
+            self.graph.instructions[node.0 as usize].op = ir::Op::Constant(bytes as u64);
+        }
+        self.guesses.were_wrong |= self.calls > 0 && !std::mem::replace(&mut self.guesses.has_calls, true);
+    }
+
+    /// Makes sure of the stack that the whole unit needs, which is `needs` bytes of values and of frames.
+    fn prologue(&mut self, needs: [Node; 2]) {
+        let (ready, short) = (self.fork(&[I64, I64]), self.cold_label());
+        let frame = self.load_vm(layout::FRAME, memory::STACK);
+        let base = self.load(frame, layout::FRAME_BASE, memory::STACK);
+        for (start, need, limit) in [(base, needs[0], layout::LIMIT), (frame, needs[1], layout::LAST_FRAME)] {
+            // These constants are not known yet, and must not be folded.
+            let end = self.append(ir::Op::Binary(Opcode::Iadd), I64, &[start, need]);
+            let limit = self.load_vm(limit, memory::VOLATILE);
+            let fits = self.compare(IntCC::UnsignedLessThanOrEqual, end, limit);
+            self.divert(fits, false, short);
+        }
+        if self.guesses.has_calls {
+            self.divert_if_poll_is_due(short);
+        }
+        self.jump(ready, &[frame, base]);
+
+        self.bind(short);
+        let ip = self.word(self.scope().function.resume_ip(self.scope().pc));
+        let status = self.helper(helpers::prepare_unit(), &[ip, needs[0], needs[1]]);
+        self.return_if_negative(status);
+        let frame = self.load_vm(layout::FRAME, memory::STACK);
+        let base = self.load(frame, layout::FRAME_BASE, memory::STACK);
+        let joined = self.join(ready, &[frame, base]);
+        let vm = self.vm();
+        self.assume(ir::Op::Load(Opcode::Load, layout::FRAME, memory::STACK), vm, joined[0]);
+        self.assume(ir::Op::Load(Opcode::Load, layout::FRAME_BASE, memory::STACK), joined[0], joined[1]);
+    }
+
+    fn divert_if_poll_is_due(&mut self, target: ir::Label) {
+        let (pointer, limit) =
+            (self.append(ir::Op::StackPointer, I64, &[]), self.load_vm(layout::POLL_LIMIT, memory::VOLATILE));
+        let is_due = self.compare(IntCC::UnsignedLessThan, pointer, limit);
+        self.divert(is_due, true, target);
+        let interrupt = self.load_vm(layout::INTERRUPT, memory::VOLATILE);
+        let is_quiet = self.is(interrupt, 0);
+        self.divert(is_quiet, false, target);
+    }
+
+    /// Polls before the current instruction. After a safepoint, `resume` says where to go.
+    pub(super) fn poll(&mut self, resume: impl FnOnce(&mut Self)) {
+        let (due, state, effects) = (self.cold_label(), self.state.clone(), self.effects);
+        self.divert_if_poll_is_due(due);
+        let usual = self.block;
+        self.bind(due);
+        self.synchronise(self.scope().function.resume_ip(self.scope().pc));
+        let status = self.helper(helpers::poll(), &[]);
+        self.return_if_negative(status);
+        self.recover(None);
+        resume(self);
+        (self.block, self.state, self.effects) = (usual, state, effects);
+    }
+
+    pub(super) fn return_if_negative(&mut self, status: Node) {
+        let (failed, zero) = (self.cold_label(), self.word(0));
+        let is_negative =
+            self.append(ir::Op::Compare(IntCC::SignedLessThan), cranelift_codegen::ir::types::I8, &[status, zero]);
+        self.divert(is_negative, true, failed);
+        let next = self.block;
+        self.bind(failed);
+        self.end(End::Return(status));
+        self.block = next;
+    }
+
+    /// Puts every register and frame in the stack, with `ip` as the current function's, and returns its frame.
+    pub(super) fn synchronise(&mut self, ip: u64) -> Node {
+        (0..self.state.registers.len()).for_each(|index| self.save(index));
+        let (vm, first) = (self.vm(), self.load_vm(layout::FRAME, memory::STACK));
+        if let Some(top) = self.state.top {
+            let top = self.address_of(top);
+            self.store(vm, layout::TOP, top);
+        }
+        let depth = self.scopes.len() - 1;
+        for level in 0..=depth {
+            let Scope { function, base, pc, .. } = self.scopes[level];
+            let offset = level as i32 * layout::FRAME_SIZE;
+            self.store_word(first, offset + layout::FRAME_IP, if level == depth { ip } else { function.return_ip(pc) });
+            if level > 0 {
+                let caller = &self.scopes[level - 1];
+                let wanted = caller.function.bytecode().code[caller.pc].c;
+                let closure = self.closure_at(level);
+                self.start_frame(first, offset, closure, base, wanted);
+            }
+        }
+        let frame = self.with(Opcode::Iadd, first, depth as u64 * layout::FRAME_SIZE as u64);
+        if depth > 0 {
+            self.store(vm, layout::FRAME, frame);
+        }
+        self.frames_needed = self.frames_needed.max(depth);
+        self.state.known.clear();
+        frame
+    }
+
+    /// Fills in a frame whose registers start at `base`, for a call that wants `results`.
+    pub(super) fn start_frame(&mut self, frame: Node, offset: i32, closure: Node, base: usize, results: u32) {
+        let base = self.address_of(base);
+        self.store(frame, offset + layout::FRAME_FUNCTION, closure);
+        self.store(frame, offset + layout::FRAME_BASE, base);
+        self.store_word(
+            frame,
+            offset + layout::FRAME_WANTED,
+            tier::wanted((results != OPEN).then_some(results as usize)),
+        );
+    }
+
+    /// Undoes `synchronise`, once scripts may have run. `frame` is the current function's, if the VM has another.
+    pub(super) fn recover(&mut self, frame: Option<Node>) {
+        for index in 0..self.state.registers.len() {
+            if let Register::Held(value, _) = self.state.register(index)
+                && !self.is_constant(value)
+            {
+                self.state.set(index, Register::Stored(value.kind()));
+            }
+        }
+        self.state.known.clear();
+        self.clobber(memory::EVERYTHING);
+        self.state.slots.clear();
+        let depth = self.scopes.len() as u64 - 1;
+        if frame.is_some() || depth > 0 {
+            let (vm, frame) = (self.vm(), frame.unwrap_or_else(|| self.load_vm(layout::FRAME, memory::VOLATILE)));
+            let first = self.with(Opcode::Isub, frame, depth * layout::FRAME_SIZE as u64);
+            self.store(vm, layout::FRAME, first);
+            self.assume(ir::Op::Load(Opcode::Load, layout::FRAME, memory::STACK), vm, first);
+        }
+    }
+
+    /// The closure of the function at a level of inlining. An inlined one is in the register below its first.
+    pub(super) fn closure_at(&mut self, level: usize) -> Node {
+        if level == 0 {
+            let frame = self.load_vm(layout::FRAME, memory::STACK);
+            return self.load(frame, layout::FRAME_FUNCTION, memory::IMMUTABLE);
+        }
+        let closure = self.read_at(self.scopes[level].base - 1);
+        self.payload(closure, tag::CLOSURE)
+    }
+
+    /// Has the interpreter run the current instruction, and goes on from wherever it did.
+    pub(super) fn step(&mut self, instruction: Instruction) {
+        let (function, pc) = (self.scope().function, self.scope().pc);
+        self.synchronise(function.step_ip(pc));
+        let next = self.helper(helpers::step(), &[]);
+        self.return_if_negative(next);
+        self.calls += 1;
+        self.recover(None);
+        let written = self.scope().analysis.written[pc];
+        for register in (0..function.bytecode().registers).filter(|&register| written.contains(register.into())) {
+            self.state.set(self.index(register.into()), Register::Stored(Kind::Any));
+        }
+        match (instruction.op, instruction.target()) {
+            (Op::IteratePrepare, Some(target)) => self.goto(target as usize),
+            (_, Some(target)) => {
+                let has_jumped = self.is(next, target.into());
+                self.branch(has_jumped, target as usize, pc + 1, |_| {});
+            }
+            (Op::Call | Op::CallBuiltin, _) => self.after_call(instruction.a, instruction.c),
+            (Op::Varargs, _) if instruction.b == OPEN => self.after_call(instruction.a, instruction.b),
+            (op, _) => {
+                self.state.top = self.state.top.filter(|_| op != Op::SetList);
+                self.goto(pc + 1);
+            }
+        }
+    }
+
+    /// Goes on after an instruction that left `results` in the stack from `first`, and the top if they are open.
+    pub(super) fn after_call(&mut self, first: u32, results: u32) {
+        let (first, pc) = (self.index(first), self.scope().pc);
+        let count = if results == OPEN { self.expected_results() } else { Some(results as usize) };
+        self.state.top = None;
+        self.state.registers.truncate(first);
+        (first..first + count.unwrap_or(0)).for_each(|index| self.state.set(index, Register::Stored(Kind::Any)));
+        if let Some(count) = count.filter(|_| results == OPEN) {
+            self.slots_needed = self.slots_needed.max(first + count);
+            self.scope_mut().pc = pc + 1;
+            self.cause = Cause::Results;
+            let (top, expected) = (self.load_vm(layout::TOP, memory::VOLATILE), self.address_of(first + count));
+            self.guard_compare(IntCC::Equal, top, expected);
+            (self.cause, self.state.top) = (Cause::Guard, Some(first + count));
+            self.scope_mut().pc = pc;
+        }
+        self.goto(pc + 1);
+    }
+
+    /// How many values the open list that the current instruction makes has always had.
+    pub(super) fn expected_results(&self) -> Option<usize> {
+        self.site()
+            .results()
+            .filter(|&count| self.index(0) + self.scope().function.frame_size() + count <= tier::MAX_SLOTS)
+    }
+
+    /// The exit that has the interpreter run the current instruction.
+    pub(super) fn exit(&mut self) -> u32 {
+        let mut values: Vec<Node> = Vec::new();
+        let mut ids: Vec<usize> = Vec::new();
+        let mut registers = Vec::new();
+        for (index, &register) in self.state.registers.iter().enumerate() {
+            if let Register::Held(value, false) = register {
+                registers.push((index, self.recipe(value, &mut values, &mut ids)));
+            }
+        }
+        let tables = (ids.iter().map(|id| &self.state.virtuals[id]))
+            .map(|table| {
+                let metatable = table.metatable.map(|metatable| Val::Tagged(tag::TABLE, metatable));
+                let mut recipes = |list: &[Val]| {
+                    list.iter().map(|&value| self.recipe(value, &mut values, &mut Vec::new())).collect::<Vec<_>>()
+                };
+                let (fields, elements, metatable) =
+                    (recipes(&table.fields), recipes(&table.elements), recipes(metatable.as_slice()).pop());
+                ExitTable { layout: table.layout, shape: table.shape, fields, elements, metatable }
+            })
+            .collect();
+        let frames = self
+            .scopes
+            .iter()
+            .map(|scope| ExitFrame { function: scope.function, pc: scope.pc, base: scope.base })
+            .collect();
+        let exit = Exit { frames, registers, tables, top: self.state.top, cause: self.cause };
+        self.frames_needed = self.frames_needed.max(self.scopes.len() - 1);
+        if values.len() > tier::MAX_EXIT_VALUES {
+            // Too large a graph is turned down, and this is as good as that.
+            self.graph
+                .instructions
+                .resize(super::MAX_NODES.max(self.graph.instructions.len()) + 1, self.graph[Node(0)].clone());
+        }
+        if self.exits.last() != Some(&exit) || self.graph.exits.last() != Some(&values) {
+            self.exits.push(exit);
+            self.graph.exits.push(values);
+        }
+        self.exits.len() as u32 - 1
+    }
+
+    fn recipe(&self, value: Val, values: &mut Vec<Node>, virtuals: &mut Vec<usize>) -> Recipe {
+        fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+            list.iter().position(|other| *other == item).unwrap_or_else(|| {
+                list.push(item);
+                list.len() - 1
+            })
+        }
+        let mut word = |node| self.bits_of(node).map_or_else(|| Word::Saved(position(values, node)), Word::Constant);
+        match value {
+            Val::Boxed { head, payload, .. } => Recipe::Words(word(head), word(payload)),
+            Val::Number(number) => Recipe::Words(Word::Constant(tag::NUMBER.into()), word(number)),
+            Val::Tagged(tag, payload) => Recipe::Words(Word::Constant(tag.into()), word(payload)),
+            Val::Whole(whole, _) => Recipe::Whole(word(whole)),
+            Val::Boolean(condition) => Recipe::Boolean(word(condition)),
+            Val::Vector(components) => Recipe::Vector(components.map(word)),
+            Val::Virtual(id) => Recipe::Table(position(virtuals, id)),
+        }
+    }
+
+    /// Exits, because the profile has nothing on what comes next.
+    pub(super) fn bail(&mut self) {
+        let exit = self.exit();
+        self.end(End::Exit(exit));
+    }
+
+    /// Exits as a matter of course.
+    pub(super) fn leave(&mut self) {
+        self.cause = Cause::End;
+        self.bail();
+        self.cause = Cause::Guard;
+    }
+}

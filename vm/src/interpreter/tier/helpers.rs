@@ -1,0 +1,272 @@
+//! The functions that machine code calls. Each public function gives the address of one, which takes the VM first.
+//!
+//! Only those that return a status may run a script or the collector. Any other that cannot do its job without one,
+//! or fails, returns zero with nothing changed, and the interpreter does the instruction instead.
+
+use std::ptr;
+
+use super::{CONTINUE, EXITED, Function, nested};
+use crate::function::Closure;
+use crate::heap::{Header, SizeClass};
+use crate::interpreter::machine::{self, Action};
+use crate::interpreter::{Ip, WORD, closure, fields, service};
+use crate::operations::Outcome;
+use crate::thread::{Place, Variable};
+use crate::value::Slot;
+use crate::{Cursor, Metamethod, Str, Table, Value, Vm};
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty $body:block)*) => {$(
+        $(#[$doc])*
+        pub fn $name() -> u64 {
+            extern "C" fn helper($($parameter: $type),*) -> $result $body
+            helper as *const () as usize as u64
+        }
+    )*};
+}
+
+/// The address of the helper that takes a unit and the number of one of its exits, and returns a status.
+pub fn exit() -> u64 {
+    super::exit::exit as *const () as usize as u64
+}
+
+/// What machine code calls for a function that has none of its own.
+pub(crate) fn default_entry() -> usize {
+    enter_in_full() as usize
+}
+
+/// Leaves a value for machine code, and returns its address.
+fn result(vm: &Vm, value: Value<'_>) -> *const Slot {
+    vm.tier.results[0].set(value);
+    &vm.tier.results[0]
+}
+
+fn outcome(vm: &Vm, outcome: crate::Result<Outcome<'_>>) -> *const Slot {
+    if let Ok(Outcome::Value(value)) = outcome { result(vm, value) } else { ptr::null() }
+}
+
+/// Does what is due at a safepoint, before the instruction that the innermost frame has saved.
+fn safepoint(vm: &Vm) -> i64 {
+    if vm.tier.is_too_deep() || !vm.tier.is_enabled() {
+        return CONTINUE;
+    }
+    let ip = vm.frame().ip.get();
+    vm.frame().ip.set(ip.offset(WORD as isize));
+    if let Some(next) = service(vm, 0.0).transpose() {
+        return nested::status(machine::conclude_with(vm, next));
+    }
+    vm.frame().ip.set(ip);
+    if vm.tier.is_enabled() { 0 } else { CONTINUE }
+}
+
+/// Replaces the frame that machine code has pushed, with `count` arguments, by the one that the interpreter would.
+fn enter_again(vm: &Vm, count: usize) -> Result<(), i64> {
+    let (callee, base, wanted) = (closure(vm), vm.frame().base.get(), vm.frame().wanted.get());
+    vm.stack.top.set(base.add(count));
+    vm.pop_frame();
+    let entered = machine::enter_closure(vm, callee, base.sub(1), wanted);
+    entered.map(drop).map_err(|error| nested::status(machine::drive(vm, Action::Throw(error))))
+}
+
+#[inline(never)]
+fn get_inherited(vm: &Vm, table: &Table, name: &Str) -> *const Slot {
+    match table.metatable().and_then(|metatable| vm.lookups.try_inherited(metatable, name)) {
+        Some(value) => result(vm, value),
+        None if name.header.has(Str::IN_CODE) => outcome(vm, fields::get(vm, table.into(), name)),
+        None => outcome(vm, vm.index(table.into(), name.into())),
+    }
+}
+
+helpers! {
+    /// Polls before the saved instruction. Returns a status.
+    fn poll(vm: &Vm) -> i64 {
+        safepoint(vm)
+    }
+
+    /// Polls at the start of a unit, and makes room for its bytes of values and of frames. Returns a status.
+    fn prepare_unit(vm: &Vm, ip: Ip, values: usize, frames: usize) -> i64 {
+        // Machine code pushes a frame and leaves it to the callee to check that its registers fit.
+        let prototype = closure(vm).prototype.get();
+        if vm.frame().base.get().add(prototype.frame_size) > vm.stack.limit.get()
+            && let Err(status) = enter_again(vm, prototype.parameters.into())
+        {
+            return status;
+        }
+        vm.frame().ip.set(ip);
+        let status = if vm.poll.is_due() { safepoint(vm) } else { 0 };
+        let has_room = || vm.reserve(vm.frame().base.get(), values / size_of::<Slot>()).is_ok() && vm.reserve_frames(frames);
+        if status < 0 || has_room() { status } else { EXITED }
+    }
+
+    /// Interprets the saved instruction. Returns the number of the next, or a status.
+    fn step(vm: &Vm) -> i64 {
+        nested::interpret(vm, vm.thread().frames().len())
+    }
+
+    /// The entry of any script function, whose frame has been pushed with `count` arguments. Returns a status.
+    fn enter_in_full(vm: &Vm, count: usize) -> i64 {
+        if let Err(status) = enter_again(vm, count) {
+            return status;
+        }
+        closure(vm).prototype.profile.get().and_then(|profile| profile.entry()).map_or(EXITED, |address| nested::call(vm, address))
+    }
+
+    /// Finishes a call whose callee gave too few results or a negative `status`. Returns their number, or a status.
+    fn finish_call(vm: &Vm, status: i64) -> i64 {
+        if status >= 0 {
+            let _ = machine::finish(vm, vm.frame().origin(), status as usize);
+            return status;
+        }
+        let (Some(inlined), frames) = (nested::exit_depth(status), vm.thread().frames()) else { return status };
+        let depth = frames.len() - 1 - inlined;
+        let origin = frames[depth].origin().since(frames[depth - 1].base.get());
+        match nested::interpret(vm, depth) {
+            0.. => vm.stack.top.get().since(vm.frame().base.get().add(origin)) as i64,
+            status => status,
+        }
+    }
+
+    /// Moves the values from `first` to the top to where the results go, and returns their number.
+    fn return_open(vm: &Vm, first: Place) -> usize {
+        let count = vm.stack.top.get().since(first);
+        vm.frame().origin().fill_from(first, count, 0);
+        count
+    }
+
+    /// Calls the leaf at `function`, leaves at least `least` results there, and sets the top.
+    fn call_leaf(vm: &Vm, function: Place, count: usize, least: usize) -> usize {
+        let leaf = function.get().as_native().and_then(|native| native.builtin.leaf);
+        let Some(Ok(results)) = leaf.map(|leaf| leaf(vm, function, count)) else { return 0 };
+        function.pad(results, least);
+        vm.stack.top.set(function.add(results));
+        1
+    }
+
+    /// The address of `table[name]`, for a short string.
+    fn get_name(vm: &Vm, table: &Table, name: &Str) -> *const Slot {
+        match table.find_name(vm, name) {
+            Some(slot) if !slot.get().is_nil() => slot,
+            _ if table.is_free_of(Metamethod::Index) => &vm.lookups.absent,
+            _ => get_inherited(vm, table, name),
+        }
+    }
+
+    /// The address of `table[key]`.
+    fn get(vm: &Vm, table: &Table, head: u64, payload: u64) -> *const Slot {
+        let key = Value::from_words(payload, head);
+        match table.get(vm, key) {
+            value if !value.is_nil() || table.is_free_of(Metamethod::Index) => result(vm, value),
+            _ => outcome(vm, vm.index(table.into(), key)),
+        }
+    }
+
+    /// The address of what a value with `metatable` inherits for `name`.
+    fn inherit(vm: &Vm, metatable: &Table, name: &Str) -> *const Slot {
+        vm.find_inherited(metatable, name).map_or(ptr::null(), |found| found.slot)
+    }
+
+    /// Does `table[key] =` the first result, in the table itself.
+    fn set(vm: &Vm, table: &Table, head: u64, payload: u64, is_spelled_out: usize) -> usize {
+        let (key, value) = (Value::from_words(payload, head), vm.tier.results[0].get());
+        let name = key.as_short_string();
+        if name.is_some_and(|name| fields::try_table_set(vm, table, name, value)) {
+            return 1;
+        }
+        if !table.is_free_of(Metamethod::NewIndex) && vm.metamethod(table.into(), Metamethod::NewIndex).is_some() && table.get(vm, key).is_nil() {
+            return 0;
+        }
+        match name.filter(|_| is_spelled_out != 0) {
+            Some(name) => table.set_named(vm, name, value).is_ok().into(),
+            None => table.set(vm, key, value).is_ok().into(),
+        }
+    }
+
+    /// The slot of the global at `pc` of `closure`, which its site caches if it can. If `by_value`, the global must
+    /// still be the site's constant.
+    fn link_global(vm: &Vm, closure: &Closure, pc: usize, by_value: usize) -> *const Slot {
+        let (function, environment) = (Function(closure.prototype.get()), closure.environment());
+        let (site, code) = (function.site(pc), &function.bytecode().code);
+        let find = |table, name| vm.find_watching(table, function.constant(name).as_short_string()?);
+        let resolve = || {
+            let found = find(environment, code[pc].b).filter(|_| !function.has_mixed_environments())?;
+            let mut is_stable = found.is_stable;
+            if code[pc].op == luwu_bytecode::Op::SetGlobal {
+                let own = environment.find(vm, function.constant(code[pc].b)).filter(|_| !environment.is_frozen())?;
+                ptr::eq(own, found.slot).then_some(())?;
+            }
+            let is_constant = |slot: &Slot, pc| slot.get().is_identical(function.site(pc).constant.get()).then_some(());
+            if by_value != 0 && let Some(library) = is_constant(found.slot, pc).map(|()| found.slot.get().as_table())? {
+                let member = find(library, code[pc + 1].c)?;
+                is_constant(member.slot, pc + 1)?;
+                is_stable &= member.is_stable;
+            }
+            site.cache[0].set(if is_stable { vm.lookups.epoch.get() } else { 0 });
+            site.cache[1].set(ptr::from_ref(found.slot).expose_provenance() as u64);
+            Some(ptr::from_ref(found.slot))
+        };
+        resolve().unwrap_or_default()
+    }
+
+    /// The write barrier for the value in `slot` of a table or a variable.
+    fn barrier(vm: &Vm, owner: &Header, slot: &Slot) -> usize {
+        match owner.downcast::<Table>() {
+            Some(table) => vm.gc.table_barrier(table, slot, slot.get()),
+            None => vm.gc.rescan(owner),
+        }
+        1
+    }
+
+    /// The next free cell of this size, which the caller takes from the run.
+    fn refill(vm: &Vm, size: usize) -> usize {
+        SizeClass::of(size).filter(|&class| vm.refill(class).is_ok()).map_or(0, |class| vm.heap.next_cell(class))
+    }
+
+    /// `#table`, leaving the array's length as it is.
+    fn border(vm: &Vm, table: &Table) -> usize {
+        table.try_len().unwrap_or_else(|| table.find_border(vm, false))
+    }
+
+    /// Leaves the key and the value at or after `cursor` as the results, and returns the next cursor.
+    fn advance(vm: &Vm, table: &Table, cursor: usize, visits_all: usize) -> usize {
+        let mut cursor = Cursor(cursor as u32);
+        let Some((key, value)) = crate::interpreter::loops::next_entry(vm, table, &mut cursor, visits_all != 0) else { return 0 };
+        vm.tier.results[1].set(value);
+        result(vm, key);
+        cursor.0 as usize
+    }
+
+    /// Two if the values are equal, and one if they are not.
+    fn equal(vm: &Vm, left_head: u64, left: u64, right_head: u64, right: u64) -> usize {
+        match vm.equal(Value::from_words(left, left_head), Value::from_words(right, right_head)) {
+            Outcome::Value(is_equal) => 1 + usize::from(is_equal.is_truthy()),
+            Outcome::Call(_) => 0,
+        }
+    }
+
+    /// The order of two strings, as a sign.
+    fn compare_strings(_vm: &Vm, left: &Str, right: &Str) -> i64 {
+        left.compare(right) as i64
+    }
+
+    /// The address of the `count` values from `first`, joined. To interpolate, it may first make text of them in place.
+    fn concatenate(vm: &Vm, first: Place, count: usize, is_interpolation: usize) -> *const Slot {
+        for part in first.slots(count).iter().filter(|part| part.get().as_string().is_none() && part.get().as_number().is_none()) {
+            match vm.display(part.get()) {
+                Ok(text) if is_interpolation != 0 && vm.metamethod(part.get(), Metamethod::ToString).is_none() => part.set(text.into()),
+                _ => return ptr::null(),
+            }
+        }
+        vm.join(first.slots(count)).map_or(ptr::null(), |joined| result(vm, joined.into()))
+    }
+
+    /// The variable in the register at `place`.
+    fn capture(vm: &Vm, place: Place) -> *const Variable {
+        vm.thread().capture(vm, place).map_or(ptr::null(), ptr::from_ref)
+    }
+
+    /// Closes the variables from `first` up.
+    fn close(vm: &Vm, first: Place) -> usize {
+        vm.thread().close_variables(vm, first);
+        1
+    }
+}

@@ -1,0 +1,112 @@
+//! The ways from the interpreter into machine code, and from machine code into the interpreter.
+
+use super::{CONTINUE, EXITED, FAILED, OUT_OF_MEMORY, RETURNED, Tier};
+use crate::interpreter::Control;
+use crate::interpreter::machine::{self, Action};
+use crate::interrupt::stack_pointer;
+use crate::{Error, Result, ThreadStatus, Vm};
+
+/// The native stack that machine code, and the loops nested in it, may use. Deeper calls are interpreted.
+const STACK_BUDGET: usize = 64 * 1024;
+const STACK_MARGIN: usize = 2 * 1024;
+
+impl Tier {
+    #[inline(always)]
+    pub(super) fn is_waiting_for_this_frame(&self, vm: &Vm) -> bool {
+        self.boundary.get().is_some_and(|(thread, depth)| thread == vm.thread.get() && thread.frames().len() == depth)
+    }
+
+    /// Ends the innermost nested loop if the frame that it is for has just been unwound, or its thread left.
+    #[inline(always)]
+    pub(crate) fn check_boundary(&self, vm: &Vm) {
+        if let Some((thread, depth)) = self.boundary.get()
+            && (!matches!(thread.status.get(), ThreadStatus::Running | ThreadStatus::Normal)
+                || thread.frames().len() < depth)
+        {
+            self.is_boundary_lost.set(true);
+            vm.request_safepoint();
+        }
+    }
+
+    /// Whether handlers must return to their loop before anything else happens.
+    #[inline(always)]
+    pub(crate) fn is_boundary_lost(&self) -> bool {
+        self.is_boundary_lost.get()
+    }
+
+    pub(super) fn is_too_deep(&self) -> bool {
+        stack_pointer() < self.floor.get() + STACK_MARGIN
+    }
+}
+
+/// Calls the unit at `address`.
+pub(super) fn call(vm: &Vm, address: usize) -> i64 {
+    // SAFETY: `MachineCode` promises this signature, and a unit is kept while the interpreter is inside any.
+    unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, usize) -> i64>(address)(vm, 0) }
+}
+
+/// Runs the unit at `address` for the innermost frame, unless the native stack is too deep.
+#[inline(always)]
+pub(super) fn enter(vm: &Vm, address: usize) -> Option<i64> {
+    let tier = &vm.tier;
+    if tier.entries.get() == 0 {
+        tier.floor.set(stack_pointer().saturating_sub(STACK_BUDGET).max(1));
+    } else if tier.is_too_deep() {
+        return None;
+    }
+    tier.entries.update(|entries| entries + 1);
+    let outer = vm.poll.enter();
+    vm.poll.set_floor(tier.floor.get());
+    let status = call(vm, address);
+    vm.poll.set_floor(outer);
+    tier.entries.update(|entries| entries - 1);
+    Some(status)
+}
+
+/// What the interpreter does with a unit's status.
+#[inline(always)]
+pub(super) fn conclude(vm: &Vm, status: i64) -> Result<Action> {
+    match status {
+        0.. => Ok(Action::Done(machine::return_directly(vm, vm.frame().origin(), status as usize))),
+        RETURNED => Ok(Action::RETURNED),
+        FAILED => Ok(Action::Done(Control::Failed)),
+        OUT_OF_MEMORY => Err(Error::MEMORY),
+        _ => Ok(Action::CONTINUE),
+    }
+}
+
+/// The status for machine code whose frame is no longer the one that runs.
+pub(super) fn status(control: Control) -> i64 {
+    match control {
+        Control::Returned => RETURNED,
+        Control::Failed => FAILED,
+        Control::Continue | Control::Stopped => CONTINUE,
+    }
+}
+
+/// How many inlined frames are above a unit's, if its status is that of an exit.
+pub(super) fn exit_depth(status: i64) -> Option<usize> {
+    usize::try_from(EXITED - status).ok()
+}
+
+/// Interprets until the frame at `depth` reaches a probe, and returns that probe's instruction or a negative status.
+pub(super) fn interpret(vm: &Vm, depth: usize) -> i64 {
+    let tier = &vm.tier;
+    if tier.is_too_deep() || !tier.is_enabled() {
+        return CONTINUE;
+    }
+    let (outer, floor) = (tier.boundary.replace(Some((vm.thread.get(), depth))), vm.poll.enter());
+    let mut control = Control::Continue;
+    while control == Control::Continue && !tier.is_boundary_lost() {
+        let ip = vm.frame().ip.get();
+        control = ip.handler().get()(ip, vm.frame().base.get(), vm, vm.accumulator.get());
+    }
+    vm.poll.set_floor(floor);
+    tier.boundary.set(outer);
+    if control == Control::Stopped && tier.is_enabled() {
+        return tier.stopped_at.get().into();
+    }
+    tier.is_boundary_lost.set(false);
+    tier.check_boundary(vm);
+    status(control)
+}
