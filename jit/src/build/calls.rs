@@ -101,13 +101,7 @@ impl<'a> Builder<'a> {
         let (base, vm) = (self.address_of(first), self.vm());
         let caller = self.synchronise(self.scope().function.return_ip(self.scope().pc));
         self.frames_needed = self.frames_needed.max(self.scopes.len());
-        self.store(caller, layout::FRAME_SIZE + layout::FRAME_FUNCTION, closure);
-        self.store(caller, layout::FRAME_SIZE + layout::FRAME_BASE, base);
-        self.store_word(
-            caller,
-            layout::FRAME_SIZE + layout::FRAME_WANTED,
-            tier::wanted((results != OPEN).then_some(results as usize)),
-        );
+        self.start_frame(caller, layout::FRAME_SIZE, closure, base, results);
         let frame = self.with(Opcode::Iadd, caller, layout::FRAME_SIZE as u64);
         self.store(vm, layout::FRAME, frame);
         let count = self.word(count as u64);

@@ -137,7 +137,7 @@ impl<'a> Builder<'a> {
             if level > 0 {
                 let caller = &self.scopes[level - 1];
                 let wanted = caller.function.bytecode().code[caller.pc].c;
-                let closure = self.closure_at(level);
+                let (closure, base) = (self.closure_at(level), self.address_of(base));
                 self.start_frame(first, offset, closure, base, wanted);
             }
         }
@@ -151,8 +151,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Fills in a frame whose registers start at `base`, for a call that wants `results`.
-    pub(super) fn start_frame(&mut self, frame: Node, offset: i32, closure: Node, base: usize, results: u32) {
-        let base = self.address_of(base);
+    pub(super) fn start_frame(&mut self, frame: Node, offset: i32, closure: Node, base: Node, results: u32) {
         self.store(frame, offset + layout::FRAME_FUNCTION, closure);
         self.store(frame, offset + layout::FRAME_BASE, base);
         self.store_word(
