@@ -4,6 +4,8 @@
 //! what it prints or in how long it takes belongs to the implementation. The package's README has the conventions.
 
 pub mod boundary;
+pub mod difference;
+pub mod modes;
 pub mod reference;
 mod script;
 pub mod subject;

@@ -1,17 +1,14 @@
 //! One test for each script in each mode, named like `scripts/tables/keys::O2`, and one for each benchmark program.
 
-mod difference;
 mod expectation;
-mod modes;
 
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use libtest_mimic::{Arguments, Failed, Trial};
-use luwu_conformance::{Script, reference, subject};
-
-use modes::{MODES, Mode};
+use luwu_conformance::modes::{MODES, Mode};
+use luwu_conformance::{Script, difference, reference, subject};
 
 /// Each group's name and folder.
 const SCRIPTS: [(&str, &str); 2] = [("scripts", "scripts"), ("examples", "../examples")];

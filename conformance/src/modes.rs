@@ -1,8 +1,9 @@
 //! The ways in which luwu runs every script. None of them may change what it prints.
 
 use luwu::Flag;
-use luwu_conformance::Script;
-use luwu_conformance::subject::{Route, Setup};
+
+use crate::Script;
+use crate::subject::{Route, Setup};
 
 /// One way to run a script.
 pub struct Mode {
@@ -14,6 +15,7 @@ pub struct Mode {
     route: Route,
 }
 
+/// All of them.
 pub const MODES: &[Mode] = &[
     Mode { name: "O0", optimization_level: 0, flags: &[], route: Route::Source },
     Mode { name: "O1", optimization_level: 1, flags: &[], route: Route::Source },
@@ -35,6 +37,7 @@ impl Mode {
         !(script.heavy && self.flags.contains(&Flag::DebugGcStress))
     }
 
+    /// How to run the script in this mode.
     pub fn setup(&self, script: &Script) -> Setup {
         let flags = self.flags.iter().fold(script.flags, |flags, &flag| flags.with(flag, true));
         // Stored bytecode also stands for the default, where only what is hot gets compiled.
