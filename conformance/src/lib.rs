@@ -5,6 +5,9 @@
 
 pub mod boundary;
 pub mod difference;
+pub mod frames;
+pub mod library;
+pub mod loading;
 pub mod modes;
 pub mod reference;
 mod script;
@@ -46,3 +49,18 @@ pub trait Program {
 
 /// A compiled benchmark program. Each call loads it into a state of its own.
 pub type Launcher = Box<dyn Fn() -> Result<Box<dyn Program>, String>>;
+
+/// A script in a coroutine of a fresh, sandboxed state with no JIT, which does some work each time that it is resumed.
+pub trait Worker {
+    /// Resumes it with `amount`, and returns the number that it yields.
+    fn resume(&mut self, amount: u32) -> Result<f64, String>;
+}
+
+/// A program that is a closure.
+struct Timed<F>(F);
+
+impl<F: FnMut() -> Ending> Program for Timed<F> {
+    fn run(&mut self) -> Ending {
+        self.0()
+    }
+}

@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use luwu::{Flags, JitOptions, Luwu, LuwuString, Thread, ThreadStatus};
+use luwu::{Builder, Flags, JitOptions, Luwu, LuwuString, Thread, ThreadStatus};
 
+use crate::loading::Stages;
 use crate::{
-    BENCHMARK_OPTIMIZATION_LEVEL, CHUNK_NAME, Dialect, Ending, Launcher, Program, Script, Transcript, UNEXPECTED_YIELD,
+    BENCHMARK_OPTIMIZATION_LEVEL, CHUNK_NAME, Dialect, Ending, Launcher, Program, Script, Timed, Transcript,
+    UNEXPECTED_YIELD, Worker,
 };
 
 /// How a script gets into the VM.
@@ -48,15 +50,36 @@ pub fn jit(script: &Script) -> Launcher {
     launcher(script, true)
 }
 
+/// Loads a script that yields.
+pub fn worker(script: &Script) -> Result<Box<dyn Worker>, String> {
+    let luwu =
+        benchmark_vm(script.flags, false, BENCHMARK_OPTIMIZATION_LEVEL).getfenv(true).build().map_err(message)?;
+    Ok(Box::new(Coroutine::load(&luwu, &script.source).map_err(message)?))
+}
+
+/// A program that takes `script` through `stages`, and does not run it.
+pub fn loader(script: &Script, stages: Stages) -> Launcher {
+    let flags = script.flags;
+    let (code, level) = match stages {
+        Stages::CompileAndLoad(level) => (Ok(script.source.clone()), level),
+        Stages::Load => {
+            let luwu = benchmark_vm(flags, false, BENCHMARK_OPTIMIZATION_LEVEL).build();
+            (luwu.and_then(|luwu| compile(&luwu, &script.source)).map_err(message), BENCHMARK_OPTIMIZATION_LEVEL)
+        }
+    };
+    Box::new(move || {
+        let (luwu, code) = (benchmark_vm(flags, false, level).build().map_err(message)?, code.clone()?);
+        Ok(Box::new(Timed(move || Coroutine::load(&luwu, &code).map(drop).map_err(message))))
+    })
+}
+
+fn benchmark_vm(flags: Flags, has_jit: bool, optimization_level: u8) -> Builder {
+    Luwu::builder().flags(flags).jit(has_jit.then(JitOptions::default)).optimization_level(optimization_level)
+}
+
 fn launcher(script: &Script, has_jit: bool) -> Launcher {
     let flags = script.flags;
-    let new_vm = move || {
-        Luwu::builder()
-            .flags(flags)
-            .jit(has_jit.then(JitOptions::default))
-            .optimization_level(BENCHMARK_OPTIMIZATION_LEVEL)
-            .build()
-    };
+    let new_vm = move || benchmark_vm(flags, has_jit, BENCHMARK_OPTIMIZATION_LEVEL).build();
     let bytecode = new_vm().and_then(|luwu| compile(&luwu, &script.source));
     Box::new(move || {
         let bytecode = bytecode.as_ref().map_err(message)?;
@@ -137,6 +160,12 @@ impl Program for Coroutine {
             ThreadStatus::Finished => Ok(()),
             _ => Err(UNEXPECTED_YIELD.into()),
         }
+    }
+}
+
+impl Worker for Coroutine {
+    fn resume(&mut self, amount: u32) -> Result<f64, String> {
+        self.thread.resume(amount).map_err(message)
     }
 }
 

@@ -1,7 +1,8 @@
-//! What is measured, and what is compared with what. The tables' columns follow from these two lists.
+//! What is measured, and what is compared with what. The tables' columns follow from these lists.
 
 use luwu_conformance::boundary::{self, Cases};
-use luwu_conformance::{Launcher, Script, reference, subject};
+use luwu_conformance::loading::Stages;
+use luwu_conformance::{Dialect, Launcher, Script, Worker, reference, subject};
 
 /// An implementation, in one configuration.
 pub struct Engine {
@@ -26,3 +27,16 @@ pub struct Comparison {
 }
 
 pub const COMPARISONS: &[Comparison] = &[Comparison { ours: 0, baseline: 1 }, Comparison { ours: 2, baseline: 3 }];
+
+/// An interpreter, for the groups that time the runtime and not the code of a script.
+pub struct Interpreter {
+    pub dialect: Dialect,
+    pub worker: fn(&Script) -> Result<Box<dyn Worker>, String>,
+    pub loader: fn(&Script, Stages) -> Launcher,
+}
+
+/// Ours, and the baseline.
+pub const INTERPRETERS: [Interpreter; 2] = [
+    Interpreter { dialect: Dialect::Luwu, worker: subject::worker, loader: subject::loader },
+    Interpreter { dialect: Dialect::Luau, worker: reference::worker, loader: reference::loader },
+];

@@ -4,6 +4,10 @@
 //! Each of its iterations runs the program on every engine, so that a slow spell of the machine falls on all alike.
 
 mod engines;
+mod frames;
+mod goal;
+mod library;
+mod loading;
 mod measurement;
 mod table;
 
@@ -36,10 +40,20 @@ fn main() -> Result<()> {
     let names = boundary::subject::cases().into_iter().map(|(name, _)| name);
     let launcher = |engine: &Engine, index| engine.boundary.map(|cases| cases().swap_remove(index).1);
     tables.push(("The boundary from Rust, beside mlua", measure_group(&mut criterion, "boundary", names, launcher)));
+    let mut calls = library::measure(&mut criterion)?;
+    calls.sort_by(|a, b| a.share_of_target().total_cmp(&b.share_of_target()));
+    let goals = [
+        ("The standard library in the interpreter, furthest from its target first", calls),
+        ("Compiling and loading a file of 10,000 lines", loading::measure(&mut criterion)?),
+        ("A game's frames in the interpreter", frames::measure(&mut criterion)?),
+    ];
     criterion.final_summary();
 
     for (title, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
         println!("\n## {title}\n\n{}", table::render(rows));
+    }
+    for (title, goals) in goals.iter().filter(|(_, goals)| !goals.is_empty()) {
+        println!("\n## {title}\n\n{}", goal::render(goals));
     }
     Ok(())
 }

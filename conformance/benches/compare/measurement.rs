@@ -6,13 +6,14 @@
 use std::alloc::System;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use luwu_conformance::Launcher;
 use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 
 use crate::engines::{ENGINES, Engine};
 
 #[global_allocator]
-static ALLOCATOR: PeakMemAlloc<System> = PeakMemAlloc::system();
+pub static ALLOCATOR: PeakMemAlloc<System> = PeakMemAlloc::system();
 
 /// What a program costs on one engine.
 pub struct Cost {
@@ -72,12 +73,25 @@ impl Entrant {
         self.runs.push(outcome.unwrap_or_else(|message| panic!("{name} fails on {}: {message}", self.engine)));
     }
 
-    /// Noise only ever adds time, so the lower quartile outlasts more of it than the median, without resting on one
-    /// lucky run as the minimum does. The heap varies both ways, where a collector paces itself by the clock.
+    /// The heap varies both ways, where a collector paces itself by the clock.
     fn typical_cost(mut self) -> Cost {
-        self.runs.sort_by_key(|run| run.time);
-        let time = self.runs[self.runs.len() / 4].time;
+        let time = typical_time(self.runs.iter().map(|run| run.time).collect());
         self.runs.sort_by_key(|run| run.peak_bytes);
         Cost { time, peak_bytes: self.runs[self.runs.len() / 2].peak_bytes }
     }
+}
+
+/// Noise only ever adds time, so the lower quartile outlasts more of it than the median, without resting on one lucky
+/// run as the minimum does.
+pub fn typical_time(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 4]
+}
+
+/// The processor time that `work` takes on this thread, and its result. Unlike the time on the clock, that does not
+/// jump when another process takes a turn, which would swamp a sample of a few milliseconds.
+pub fn processor_time<T>(name: &str, work: impl FnOnce() -> Result<T, String>) -> (Duration, T) {
+    let start = ThreadTime::now();
+    let result = work().unwrap_or_else(|message| panic!("{name} fails: {message}"));
+    (start.elapsed(), result)
 }

@@ -14,22 +14,26 @@ struct Column {
 
 /// The table. A speed-up above 1 and a heap ratio below 1 are in luwu's favour.
 pub fn render(rows: &[Row]) -> String {
-    let names = rows.iter().map(|row| row.program.as_str());
-    let names: Vec<&str> = iter::once("program").chain(names).chain(["geometric mean"]).collect();
-    let name_width = names.iter().map(|name| name.len()).max().unwrap_or_default();
-    let mut lines: Vec<String> = names.iter().map(|name| format!("| {name:name_width$} |")).collect();
-    let mut rule = format!("|{}|", "-".repeat(name_width + 2));
+    let names = iter::once("program").chain(rows.iter().map(|row| row.program.as_str())).chain(["geometric mean"]);
+    markdown(iter::once(names.map(String::from).collect()).chain(columns(rows).into_iter().map(Column::cells)))
+}
 
-    for column in columns(rows) {
-        let cells = column.cells();
+/// Columns of cells, each under its heading. The first is aligned to the left and the rest to the right.
+pub fn markdown(columns: impl Iterator<Item = Vec<String>>) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for (index, mut cells) in columns.enumerate() {
         let width = cells.iter().map(String::len).max().unwrap_or_default();
+        cells.insert(1, if index == 0 { "-".repeat(width) } else { format!("{:->width$}", ':') });
+        lines.resize(cells.len(), "|".into());
         for (line, cell) in lines.iter_mut().zip(cells) {
-            *line += &format!(" {cell:>width$} |");
+            *line += &if index == 0 { format!(" {cell:width$} |") } else { format!(" {cell:>width$} |") };
         }
-        rule += &format!("{}:|", "-".repeat(width + 1));
     }
-    lines.insert(1, rule);
     lines.join("\n")
+}
+
+pub fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 
 fn columns(rows: &[Row]) -> Vec<Column> {
@@ -63,7 +67,7 @@ impl Column {
     /// The heading, the values and their geometric mean.
     fn cells(self) -> Vec<String> {
         let Column { heading, values, decimals, suffix } = self;
-        let mean = (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp();
+        let mean = geometric_mean(&values);
         let figures = values.into_iter().chain([mean]).map(|value| format!("{value:.decimals$}{suffix}"));
         iter::once(heading).chain(figures).collect()
     }

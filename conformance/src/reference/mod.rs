@@ -12,8 +12,10 @@ pub(crate) use flags::new_state;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, LuaString, Thread};
 
+use crate::loading::Stages;
 use crate::{
-    BENCHMARK_OPTIMIZATION_LEVEL, CHUNK_NAME, Ending, Launcher, Program, Script, Transcript, UNEXPECTED_YIELD,
+    BENCHMARK_OPTIMIZATION_LEVEL, CHUNK_NAME, Ending, Launcher, Program, Script, Timed, Transcript, UNEXPECTED_YIELD,
+    Worker,
 };
 
 /// At level 2 the reference folds some programs to wrong answers.
@@ -47,12 +49,34 @@ pub fn native(script: &Script) -> Launcher {
     launcher(script, true)
 }
 
+/// Loads a script that yields.
+pub fn worker(script: &Script) -> Result<Box<dyn Worker>, String> {
+    let bytecode = flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL);
+    Ok(Box::new(Coroutine::load(&sandboxed_state(), &bytecode)?))
+}
+
+/// A program that takes `script` through `stages`, and does not run it.
+pub fn loader(script: &Script, stages: Stages) -> Launcher {
+    let (source, bytecode) = (script.source.clone(), flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL));
+    Box::new(move || {
+        let (lua, source, bytecode) = (sandboxed_state(), source.clone(), bytecode.clone());
+        Ok(Box::new(Timed(move || match stages {
+            Stages::CompileAndLoad(level) => Coroutine::load(&lua, &flags::compile(&source, level)).map(drop),
+            Stages::Load => Coroutine::load(&lua, &bytecode).map(drop),
+        })))
+    })
+}
+
+fn sandboxed_state() -> Lua {
+    let lua = flags::new_state();
+    lua.sandbox(true).expect("a new state can be sandboxed");
+    lua
+}
+
 fn launcher(script: &Script, is_native: bool) -> Launcher {
     let bytecode = flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL);
     Box::new(move || {
-        let lua = flags::new_state();
-        lua.sandbox(true).expect("a new state can be sandboxed");
-        let coroutine = Coroutine::load(&lua, &bytecode)?;
+        let coroutine = Coroutine::load(&sandboxed_state(), &bytecode)?;
         if is_native {
             // SAFETY: the chunk is on top of the thread's stack, and `mlua` has given the state a code generator.
             unsafe { ffi::luau_codegen_compile(coroutine.thread.state(), -1) };
@@ -100,6 +124,22 @@ impl Program for Coroutine {
             ffi::LUA_OK => Ok(()),
             ffi::LUA_YIELD => Err(UNEXPECTED_YIELD.into()),
             _ => Err(self.error()),
+        }
+    }
+}
+
+impl Worker for Coroutine {
+    fn resume(&mut self, amount: u32) -> Result<f64, String> {
+        let state = self.thread.state();
+        // SAFETY: as in `run`. A thread that is new or has yielded has room for the argument.
+        unsafe {
+            ffi::lua_pushnumber(state, amount.into());
+            if ffi::lua_resume_(state, ptr::null_mut(), 1) != ffi::LUA_YIELD {
+                return Err(self.error());
+            }
+            let yielded = ffi::lua_tonumber(state, -1);
+            ffi::lua_settop(state, 0);
+            Ok(yielded)
         }
     }
 }

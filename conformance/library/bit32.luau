@@ -1,0 +1,18 @@
+for _, n in many(1000, whole) do
+    result = bit32.bnot(n)
+    result = bit32.byteswap(n)
+    result = bit32.countlz(n)
+    result = bit32.countrz(n)
+    result = bit32.band(n, pass)
+    result = bit32.bor(n, pass)
+    result = bit32.btest(n, pass)
+    result = bit32.bxor(n, pass)
+    result = bit32.bxor(n, pass, 255, n)
+    result = bit32.arshift(n, 5)
+    result = bit32.lrotate(n, 5)
+    result = bit32.lshift(n, 5)
+    result = bit32.rrotate(n, 5)
+    result = bit32.rshift(n, 5)
+    result = bit32.extract(n, 4, 8)
+    result = bit32.replace(n, 5, 4, 8)
+end
