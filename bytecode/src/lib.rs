@@ -29,5 +29,5 @@ pub use chunk::{Capture, Chunk, Constant, DebugInfo, Function, Local, MAX_TEMPLA
 pub use disassemble::disassemble;
 pub use error::{Error, Location, Violation};
 pub use format::{VERSION, decode, encode, is_bytecode, is_luau_bytecode};
-pub use op::{Instruction, MAX_REGISTERS, OPEN, Op, Operand, Source};
+pub use op::{Instruction, MAX_REGISTERS, OPEN, Op, Operand, Source, loop_ends};
 pub use verify::{MAX_CAPTURES, MAX_TABLE_SIZE, verify};

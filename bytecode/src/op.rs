@@ -80,6 +80,17 @@ pub struct Instruction {
     pub c: u32,
 }
 
+/// For the first instruction of each loop in verified code, the last one that jumps back to it.
+pub fn loop_ends(code: &[Instruction]) -> Vec<Option<usize>> {
+    let mut ends = vec![None; code.len()];
+    for (position, instruction) in code.iter().enumerate() {
+        if let Some(start) = instruction.target().filter(|&target| target as usize <= position) {
+            ends[start as usize] = Some(position);
+        }
+    }
+    ends
+}
+
 impl Instruction {
     /// The instruction that this one may jump to.
     pub fn target(self) -> Option<u32> {

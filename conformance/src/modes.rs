@@ -29,6 +29,12 @@ pub const MODES: &[Mode] = &[
         flags: &[Flag::DebugJitEager, Flag::DebugGcStress],
         route: Route::Source,
     },
+    Mode {
+        name: "jit_failing_guards",
+        optimization_level: 2,
+        flags: &[Flag::DebugJitEager, Flag::DebugJitFailGuards],
+        route: Route::Source,
+    },
 ];
 
 impl Mode {

@@ -7,8 +7,8 @@ use luwu::{Flag, Flags, Luwu};
 const CALLS: u32 = 10_000_000;
 /// A byte for each call would overflow this many times over.
 const NATIVE_STACK: usize = 256 << 10;
-/// Room for the caches that a function fills as it warms up.
-const SLACK: usize = 16 << 10;
+/// Room for the caches and the profile that a function fills as it warms up.
+const SLACK: usize = 64 << 10;
 
 /// How many more bytes the VM holds at the bottom of `descend(calls)` than before it. The collector is stopped, so
 /// that garbage counts as well.

@@ -95,6 +95,7 @@ flag_table! {
     LuaStringPack(OFF, OFF, BY_NAME_ONLY) "Lua 5.5's sizes and exact 64-bit values in `string.pack`",
     DebugGcStress(OFF, OFF, BY_NAME_ONLY) "Collect garbage and check the heap at every safepoint",
     DebugJitEager(OFF, OFF, BY_NAME_ONLY) "Compile to native code almost at once, on the calling thread",
+    DebugJitFailGuards(OFF, OFF, BY_NAME_ONLY) "Make each guard in native code fail the first time that it is reached",
 }
 
 impl Flag {

@@ -3,7 +3,7 @@
 use luwu_fflags::Flag::*;
 use luwu_fflags::{Flag, Flags, Preset, registry};
 
-const BY_NAME_ONLY: [Flag; 4] = [LuaTailCalls, LuaStringPack, DebugGcStress, DebugJitEager];
+const BY_NAME_ONLY: [Flag; 5] = [LuaTailCalls, LuaStringPack, DebugGcStress, DebugJitEager, DebugJitFailGuards];
 
 #[track_caller]
 fn check(list: &str, expected: &[Flag]) {

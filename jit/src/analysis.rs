@@ -2,8 +2,8 @@
 
 use std::ops::{BitOr, Range, Sub};
 
-use luwu_bytecode::{Capture, Instruction, OPEN, Op, Operand, Source};
-use luwu_vm::tier::Function;
+use luwu_bytecode::{Capture, Instruction, OPEN, Op, Operand, Source, loop_ends};
+use luwu_vm::tier::{Function, Product};
 
 /// A set of registers.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -57,8 +57,13 @@ pub struct Analysis {
     pub loop_end: Vec<Option<usize>>,
 }
 
+/// What the closure that an instruction makes captures.
+fn captures(function: &Function, pc: usize) -> &[Capture] {
+    if let Some(Product::Closure(_, captures, _)) = function.product(pc) { captures } else { &[] }
+}
+
 /// The registers that an instruction reads, those that it always writes, and those that it may write.
-fn effects(function: Function<'_>, pc: usize, instruction: Instruction) -> [Registers; 3] {
+fn effects(function: &Function, pc: usize, instruction: Instruction) -> [Registers; 3] {
     let Instruction { op, a, b, c } = instruction;
     let (none, one, list) = (Registers::default(), Registers::one, Registers::list);
     let operand = |index: usize| match (op.operands()[index], Source::decode([a, b, c][index])) {
@@ -76,7 +81,7 @@ fn effects(function: Function<'_>, pc: usize, instruction: Instruction) -> [Regi
                 Capture::Value(register) | Capture::Cell(register) => one(register.into()),
                 _ => none,
             };
-            (function.child(pc).bytecode().captures.iter().map(local).fold(none, BitOr::bitor) - one(a), one(a))
+            (captures(function, pc).iter().map(local).fold(none, BitOr::bitor) - one(a), one(a))
         }
         Op::Concat | Op::Interpolate => return [Registers::span(b..c + 1), one(a), one(a) | Registers::span(b..c + 1)],
         Op::ForPrepare if b == 1 => (one(a) | one(a + 2), list(a, 3)),
@@ -95,16 +100,13 @@ fn effects(function: Function<'_>, pc: usize, instruction: Instruction) -> [Regi
 
 impl Analysis {
     /// `None` if the loops are not properly nested, which only hand-made bytecode can do.
-    pub fn new(function: Function<'_>) -> Option<Analysis> {
-        let code = &function.bytecode().code;
+    pub fn new(function: &Function) -> Option<Analysis> {
+        let code = &function.code;
         let successors = |pc: usize| {
             let next = (!matches!(code[pc].op, Op::Jump | Op::IteratePrepare | Op::Return)).then_some(pc + 1);
             next.into_iter().chain(code[pc].target().map(|target| target as usize))
         };
-        let mut loop_end = vec![None; code.len()];
-        for pc in 0..code.len() {
-            successors(pc).filter(|&target| target <= pc).for_each(|start| loop_end[start] = Some(pc));
-        }
+        let loop_end = loop_ends(code);
         let mut enclosing: Vec<usize> = Vec::new();
         for (start, end) in loop_end.iter().enumerate().filter_map(|(start, end)| Some((start, (*end)?))) {
             enclosing.retain(|&outer| outer >= start);
@@ -128,13 +130,10 @@ impl Analysis {
             for (pc, instruction) in code.iter().enumerate() {
                 let after = match instruction.op {
                     Op::Close => captured[pc] - Registers::list(instruction.a, OPEN),
-                    Op::Closure => {
-                        (function.child(pc).bytecode().captures.iter()).fold(captured[pc], |all, capture| match capture
-                        {
-                            Capture::Cell(register) => all | Registers::one((*register).into()),
-                            _ => all,
-                        })
-                    }
+                    Op::Closure => captures(function, pc).iter().fold(captured[pc], |all, capture| match capture {
+                        Capture::Cell(register) => all | Registers::one((*register).into()),
+                        _ => all,
+                    }),
                     _ => captured[pc],
                 };
                 for next in successors(pc) {

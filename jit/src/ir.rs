@@ -53,6 +53,8 @@ pub mod memory {
 pub enum Op {
     /// The bits of a constant.
     Constant(u64),
+    /// A constant vector.
+    Vector([u32; 3]),
     /// A parameter of a block.
     Parameter,
     StackPointer,
@@ -65,6 +67,12 @@ pub enum Op {
     Compare(IntCC),
     CompareFloats(FloatCC),
     Select,
+    /// Gets a lane.
+    Extract(u8),
+    /// Replaces a lane by the second argument.
+    Insert(u8),
+    /// Takes each of four lanes from the one given.
+    Shuffle([u8; 4]),
     /// Takes the exit unless the condition is as given.
     Guard(bool, u32),
     /// Calls the first argument, an address, with the others.
@@ -161,6 +169,7 @@ impl Graph {
     fn write_nodes(&self, formatter: &mut fmt::Formatter<'_>, nodes: &[Node]) -> fmt::Result {
         nodes.iter().try_for_each(|&node| match self[node].op {
             Op::Constant(bits) => write!(formatter, " {bits:#x}"),
+            Op::Vector(components) => write!(formatter, " {:?}", components.map(f32::from_bits)),
             _ => write!(formatter, " v{}", node.0),
         })
     }

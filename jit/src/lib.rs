@@ -1,25 +1,25 @@
 //! The Luwu compiler to machine code.
 //!
 //! It is speculative: it compiles a hot function or loop for what the interpreter has seen there, and guards each
-//! assumption. The graph is built on the script's thread, where the heap can be read. Cranelift, which takes most of
-//! the time, runs on another.
+//! assumption. It works on a thread of its own, from a copy of the code and its profile.
 
 mod analysis;
 mod build;
 mod executable;
 mod ir;
+mod job;
 mod lower;
 mod worker;
 
 use std::sync::Arc;
 
 use luwu_fflags::Flag;
-use luwu_vm::tier::{Cause, Compiler, Event, Function, Request};
+use luwu_vm::tier::{Cause, Compiler, Event, Location, Request, Ticket};
 use luwu_vm::{Result, Vm};
 
 use executable::Allowance;
+use job::{Job, Settings};
 use lower::Backend;
-use worker::Job;
 
 /// Whether machine code can be generated for this target.
 pub const IS_SUPPORTED: bool =
@@ -48,7 +48,7 @@ impl Default for Options {
 
 struct Jit {
     options: Options,
-    allowance: Arc<Allowance>,
+    settings: Arc<Settings>,
     is_eager: bool,
 }
 
@@ -58,46 +58,38 @@ pub fn install(vm: &Vm, options: Options) -> Result<()> {
     if !IS_SUPPORTED {
         return Ok(());
     }
-    let (allowance, is_eager) = (Allowance::new(options.code_limit), vm.flags().is_on(Flag::DebugJitEager));
-    vm.set_compiler(Box::new(Jit { options, allowance, is_eager }))
-}
-
-fn describe(function: Function<'_>, start: usize, is_loop: bool) -> String {
-    format!("{}{}", if is_loop { "loop at " } else { "" }, function.describe(start))
+    let settings = Arc::new(Settings {
+        allowance: Allowance::new(options.code_limit),
+        lists_graphs: options.dump.is_some(),
+        has_perf_map: options.perf_map,
+        fails_guards: vm.flags().is_on(Flag::DebugJitFailGuards),
+    });
+    vm.set_compiler(Box::new(Jit { options, settings, is_eager: vm.flags().is_on(Flag::DebugJitEager) }))
 }
 
 impl Compiler for Jit {
-    fn compile<'a>(&self, request: &'a Request<'a>) -> Result<(), &'static str> {
-        let (graph, exits) = build::build(request)?;
-        let name = || describe(request.function(), request.span().start, request.is_loop());
-        self.options.dump.iter().for_each(|dump| dump(&format!("{}\n{graph}", name())));
-        let (ticket, symbol) = (request.submit(exits), self.options.perf_map.then(name));
-        let job = Job { graph, ticket, vm: request.vm_address(), allowance: self.allowance.clone(), symbol };
-        if self.is_eager {
-            job.run(&mut Backend::new())
-        } else {
-            job.start()
-        }
-        Ok(())
+    fn compile(&self, request: Request, ticket: Ticket) {
+        let job = Job { request, ticket, settings: self.settings.clone() };
+        if self.is_eager { job.run(&mut Backend::new()) } else { worker::start(job) }
     }
 
-    fn observe(&self, function: Function<'_>, start: usize, is_loop: bool, event: Event<'_>) {
+    fn observe(&self, unit: Location<'_>, event: Event<'_>) {
+        if let (Some(dump), Event::Installed(code)) = (&self.options.dump, event) {
+            dump(&format!("{unit}\n{}", code.listing()));
+        }
         let Some(report) = &self.options.report else { return };
-        let unit = describe(function, start, is_loop);
         report(&match event {
-            Event::Installed => format!("compiled {unit}"),
+            Event::Installed(_) => format!("compiled {unit}"),
+            Event::Tried(place) => format!("failing a guard of {unit} at {place} ({})", place.op().name()),
             Event::Abandoned(reason) => format!("interpreting {unit}: {reason}"),
-            Event::Discarded(function, pc, cause) => {
+            Event::Discarded(place, cause) => {
                 let what = match cause {
                     Cause::Overflow => "a whole number outgrew its range",
                     Cause::Results => "a call gave another number of results",
-                    Cause::Guard | Cause::End => "a new path, type or shape",
+                    Cause::Link => "a global or a library function was replaced",
+                    Cause::Guard | Cause::Trial | Cause::End => "a new path, type or shape",
                 };
-                format!(
-                    "recompiling {unit}: {what} at {} ({})",
-                    function.describe(pc),
-                    function.bytecode().code[pc].op.name()
-                )
+                format!("recompiling {unit}: {what} at {place} ({})", place.op().name())
             }
         });
     }

@@ -8,9 +8,10 @@ use std::collections::HashMap;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::types::{F32, F64, I64};
+use cranelift_codegen::ir::types::{F32, F32X4, F64, I8X16, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, Function, InstBuilder, MemFlagsData, Opcode, Signature, TrapCode, Type, Value,
+    AbiParam, Block, BlockArg, ConstantData, Endianness, Function, InstBuilder, MemFlagsData, Opcode, Signature,
+    TrapCode, Type, Value,
 };
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
@@ -175,6 +176,11 @@ impl<'a> Lowering<'a> {
         match (self.graph[node].op, self.graph[node].ty) {
             (Op::Constant(bits), F64) => self.cursor.ins().f64const(f64::from_bits(bits)),
             (Op::Constant(bits), F32) => self.cursor.ins().f32const(f32::from_bits(bits as u32)),
+            (Op::Vector([x, y, z]), _) => {
+                let data = ConstantData::from([0, x, y, z].map(u32::to_le_bytes).as_flattened());
+                let constant = self.cursor.func.dfg.constants.insert(data);
+                self.cursor.ins().vconst(F32X4, constant)
+            }
             (Op::Constant(bits), ty) => self.cursor.ins().iconst(ty, bits as i64),
             _ => self.values[node.0 as usize].expect("blocks are ordered with definitions first"),
         }
@@ -192,10 +198,20 @@ impl<'a> Lowering<'a> {
         let mut arguments: smallvec::SmallVec<[Value; 8]> =
             instruction.arguments.iter().map(|&node| self.value(node)).collect();
         let (ty, flags) = (instruction.ty, MemFlagsData::new().with_notrap());
+        let order = MemFlagsData::new().with_endianness(Endianness::Little);
         let first_type = arguments.first().map(|&first| self.cursor.func.dfg.value_type(first));
         let ins = self.cursor.ins();
         Some(match instruction.op {
-            Op::Constant(_) | Op::Parameter => return None,
+            Op::Constant(_) | Op::Vector(_) | Op::Parameter => return None,
+            Op::Extract(lane) => ins.extractlane(arguments[0], lane),
+            Op::Insert(lane) => ins.insertlane(arguments[0], arguments[1], lane),
+            Op::Shuffle(lanes) => {
+                let bytes = ins.bitcast(I8X16, order, arguments[0]);
+                let pattern = lanes.map(|lane| [0, 1, 2, 3].map(|byte| lane * 4 + byte));
+                let pattern = self.cursor.func.dfg.immediates.push(pattern.as_flattened().into());
+                let shuffled = self.cursor.ins().shuffle(bytes, bytes, pattern);
+                self.cursor.ins().bitcast(ty, order, shuffled)
+            }
             Op::StackPointer => ins.get_stack_pointer(I64),
             Op::Load(opcode, offset, _) => match opcode {
                 Opcode::Uload8 => ins.uload8(ty, flags, arguments[0], offset),
@@ -219,7 +235,7 @@ impl<'a> Lowering<'a> {
                 return None;
             }
             Op::Unary(Opcode::Bitcast) if first_type == Some(ty) => arguments[0],
-            Op::Unary(Opcode::Bitcast) => ins.bitcast(ty, MemFlagsData::new(), arguments[0]),
+            Op::Unary(Opcode::Bitcast) => ins.bitcast(ty, order, arguments[0]),
             Op::Unary(opcode) => {
                 let (inst, dfg) = ins.Unary(opcode, ty, arguments[0]);
                 dfg.first_result(inst)
@@ -307,7 +323,7 @@ impl<'a> Lowering<'a> {
             let target = self.cursor.ins().iconst(I64, self.linkage.exit_values as i64);
             for (index, &node) in values.iter().enumerate() {
                 let value = self.value(node);
-                self.cursor.ins().store(MemFlagsData::trusted(), value, target, index as i32 * 8);
+                self.cursor.ins().store(MemFlagsData::new().with_notrap(), value, target, index as i32 * 16);
             }
             let number = self.cursor.func.dfg.block_params(block)[0];
             self.cursor.ins().jump(last, &[number.into()]);

@@ -54,7 +54,7 @@ impl Metamethod {
 
 /// The strings that the VM needs without allocating.
 pub(crate) struct Names {
-    metamethods: [Cell<Gc<Str>>; METAMETHOD_NAMES.len()],
+    pub metamethods: [Cell<Gc<Str>>; METAMETHOD_NAMES.len()],
     types: [Cell<Gc<Str>>; Type::NAMES.len()],
     pub out_of_memory: Cell<Gc<Str>>,
     pub handler_failed: Cell<Gc<Str>>,
@@ -134,6 +134,7 @@ impl Vm {
     /// Replaces the metatable that all values of a type share.
     pub fn set_type_metatable(&self, of: Type, metatable: Option<&Table>) {
         self.metatables[of as usize].set(metatable.map(Gc::from));
+        self.lookups.end_epoch();
     }
 
     /// A value's `metamethod`.

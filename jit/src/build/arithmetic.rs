@@ -13,7 +13,7 @@ use super::Builder;
 use super::state::{Kind, Range, Val};
 use crate::ir::{self, Node};
 
-extern "C" fn power(base: f64, exponent: f64) -> f64 {
+pub extern "C" fn power(base: f64, exponent: f64) -> f64 {
     base.powf(exponent)
 }
 
@@ -25,7 +25,7 @@ impl Builder<'_> {
     }
 
     /// Whether operand `index` is a number, or has always been.
-    fn is_numeric(&self, value: Val, index: usize) -> bool {
+    pub(super) fn is_numeric(&self, value: Val, index: usize) -> bool {
         value.is_number() || value.kind() == Kind::Any && self.site().has_only(index, tag::NUMBER)
     }
 
@@ -80,7 +80,7 @@ impl Builder<'_> {
         }))
     }
 
-    fn float_arithmetic(&mut self, op: Op, left: Node, right: Node) -> Node {
+    pub(super) fn float_arithmetic(&mut self, op: Op, left: Node, right: Node) -> Node {
         // Dividing by a power of two is the same as multiplying by its reciprocal.
         let is_power_of_two =
             |divisor: &f64| divisor.is_normal() && divisor.recip().is_normal() && divisor.to_bits() << 12 == 0;
@@ -135,7 +135,7 @@ impl Builder<'_> {
             }
             _ => return None,
         };
-        Some(Val::Whole(node, self.bits_of(node).map_or(range, |bits| Range(bits as i64, bits as i64))))
+        Some(self.whole_within(node, range))
     }
 
     /// The remainder of a floored division by a positive divisor.
@@ -157,25 +157,11 @@ impl Builder<'_> {
         self.binary(Opcode::Iadd, truncated, correction)
     }
 
-    fn vector_arithmetic(&mut self, op: Op, operands: [Val; 2]) -> Option<Val> {
-        let is_vector = [0, 1].map(|index| self.site().has_only(index, tag::VECTOR));
-        let scales = matches!(op, Op::Mul | Op::Div)
-            && (0..2).all(|index| is_vector[index] || self.is_numeric(operands[index], index));
-        (scales || matches!(op, Op::Add | Op::Sub) && is_vector == [true; 2]).then_some(())?;
-        let [left, right] = [0, 1].map(|index| {
-            if is_vector[index] {
-                return self.vector(operands[index]);
-            }
-            let number = self.number(operands[index]);
-            [self.demote(number); 3]
-        });
-        Some(Val::Vector([0, 1, 2].map(|axis| self.float_arithmetic(op, left[axis], right[axis]))))
-    }
-
     pub(super) fn negate(&mut self, register: u32) -> Option<Val> {
         let value = self.read(register);
         if self.site().has_only(0, tag::VECTOR) {
-            return Some(Val::Vector(self.vector(value).map(|component| self.map(Opcode::Fneg, component))));
+            let vector = self.vector(value);
+            return Some(Val::Vector(self.map(Opcode::Fneg, vector)));
         }
         let number = self.is_numeric(value, 0).then(|| self.number(value))?;
         Some(Val::Number(self.map(Opcode::Fneg, number)))
@@ -238,7 +224,7 @@ impl Builder<'_> {
             return Some(self.compare_numbers(operands, whole, float));
         }
         (self.site().has_only_strings(0) && self.site().has_only_strings(1)).then_some(())?;
-        operands.iter().all(|operand| !matches!(operand, Val::Virtual(_))).then_some(())?;
+        operands.iter().all(|operand| !matches!(operand, Val::Virtual(..))).then_some(())?;
         let strings = operands.map(|operand| self.string(operand));
         let ordering = self.helper(helpers::compare_strings(), &strings);
         Some(self.compare_with(whole, ordering, 0))
@@ -258,7 +244,7 @@ impl Builder<'_> {
         {
             return Some(same_tag);
         }
-        (!site.has_seen(Seen::CALLS)).then_some(())?;
+
         let words = [a, b].map(|operand| {
             let value = self.source(operand);
             let value = self.allocate(value);

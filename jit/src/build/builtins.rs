@@ -3,13 +3,16 @@
 //! Each is a second implementation of a function in the standard library, for its common case. Anything else fails a
 //! guard, and the function itself is called. `None` means that before any code has been emitted that matters.
 
+use std::f64::consts::PI;
+
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I32, I64};
-use luwu_vm::tier::{Seen, layout, tag};
+use cranelift_codegen::ir::types::{I32, I64};
+use luwu_vm::tier::{self, Seen, helpers, layout, tag};
 use luwu_vm::{Builtin, Metamethod, Role};
 
 use super::Builder;
+use super::arithmetic::power;
 use super::state::{Range, Val};
 use crate::ir::{self, Memory, Node, memory};
 
@@ -31,6 +34,10 @@ pub fn effects(name: &str) -> Memory {
     }
 }
 
+extern "C" fn angle(y: f64, x: f64) -> f64 {
+    y.atan2(x)
+}
+
 macro_rules! pure_functions {
     ($name:expr; $($function:ident = $method:ident)*) => {
         match $name {
@@ -46,19 +53,33 @@ macro_rules! pure_functions {
 }
 
 impl Builder<'_> {
-    /// The results of calling `builtin` with the values in these registers.
-    pub(super) fn builtin(&mut self, builtin: &'static Builtin, registers: &[usize]) -> Option<Vec<Val>> {
-        let read = |this: &mut Self| registers.iter().map(|&index| this.read_at(index)).collect::<Vec<_>>();
+    /// The results of calling `builtin`, which is in the unit's register `origin`, with the `count` values above it.
+    pub(super) fn builtin(
+        &mut self,
+        builtin: &'static Builtin,
+        origin: usize,
+        count: usize,
+        wanted: Option<usize>,
+    ) -> Option<Vec<Val>> {
         let (library, name) = builtin.name().split_once('.').unwrap_or(("", builtin.name()));
-        for (position, &index) in registers.iter().enumerate() {
-            let value = self.read_at(index);
-            if position > 0 || !matches!(builtin.name(), "setmetatable" | "assert" | "type" | "typeof") {
-                self.allocate(value);
-            }
+        let kept = match builtin.name() {
+            "select" | "assert" => count,
+            "setmetatable" | "getmetatable" | "type" | "typeof" | "unpack" | "table.unpack" => count.min(1),
+            _ => 0,
+        };
+        self.real_values(origin + 1 + kept, count - kept);
+        let arguments = &(origin + 1..=origin + count).map(|index| self.read_at(index)).collect::<Vec<_>>()[..];
+        match self.site().strikes() {
+            0 => {}
+            1 if library == "string" && wanted == Some(1) => return Some(vec![self.any_character(name, arguments)?]),
+            _ => return None,
         }
-        let arguments = &read(self)[..];
         match library {
             "" if builtin.role() == Role::Select => self.select_arguments(arguments),
+            "" if matches!(name, "pairs" | "ipairs") => {
+                self.start_iteration(origin, name == "pairs", *arguments.first()?)
+            }
+            "" if name == "unpack" => self.table_function(name, arguments),
             "" => self.base_function(name, arguments),
             "buffer" => self.buffer_function(name, arguments),
             "table" => self.table_function(name, arguments),
@@ -80,6 +101,13 @@ impl Builder<'_> {
         }
     }
 
+    fn start_iteration(&mut self, origin: usize, visits_all: bool, table: Val) -> Option<Vec<Val>> {
+        let (table, this) = (self.expect(table, tag::TABLE), self.read_at(origin));
+        let this = self.payload(this, tag::NATIVE);
+        let iterator = self.load_value(this, layout::NATIVE_UPVALUES, memory::STACK);
+        Some(vec![iterator, table, if visits_all { self.nil() } else { self.whole(0) }])
+    }
+
     fn base_function(&mut self, name: &str, arguments: &[Val]) -> Option<Vec<Val>> {
         match (name, arguments) {
             ("assert", &[condition, ..]) => {
@@ -90,7 +118,7 @@ impl Builder<'_> {
             ("type", &[value]) => Some(vec![self.type_name(value)]),
             ("typeof", &[value])
                 if !self.site().has_any(0, 1 << tag::USERDATA | 1 << tag::POINTER)
-                    && !self.request.has_renamed_types() =>
+                    && !self.request.has_renamed_types =>
             {
                 for tag in [tag::USERDATA, tag::POINTER] {
                     let matches = self.has_tag(value, tag);
@@ -100,10 +128,9 @@ impl Builder<'_> {
             }
             ("setmetatable", &[table, metatable]) if self.site().has_only(1, tag::TABLE) => {
                 let metatable = self.payload(metatable, tag::TABLE);
-                if let Val::Virtual(id) = table {
-                    // If it was its own metatable, it has just been allocated, and is not in this list.
-                    self.state.virtuals.get_mut(&id).filter(|table| table.metatable.is_none())?.metatable =
-                        Some(metatable);
+                if let Val::Virtual(tag::TABLE, id) = table {
+                    let none = self.word(0);
+                    self.state.virtuals.get_mut(&id).filter(|table| table.table == none)?.table = metatable;
                     return Some(vec![table]);
                 }
                 (!self.site().has_seen(Seen::METATABLES)).then_some(())?;
@@ -120,12 +147,19 @@ impl Builder<'_> {
                 Some(vec![Val::Tagged(tag::TABLE, address)])
             }
             ("getmetatable", &[table]) if self.site().has_only(0, tag::TABLE) => {
-                let table = self.payload(table, tag::TABLE);
-                let metatable = self.metatable_of(table);
+                let metatable = self.metatable_of_value(table);
                 self.expect_lacks(metatable, &[Metamethod::Metatable]);
                 let (is_null, nil, tag) = (self.is(metatable, 0), self.word(0), self.word(tag::TABLE.into()));
                 let head = self.select(is_null, nil, tag);
                 Some(vec![self.boxed(head, metatable)])
+            }
+            ("rawget", &[table, key]) => {
+                let (table, [head, payload]) = (self.payload(table, tag::TABLE), self.words(key));
+                let found = self.helper(helpers::get_raw(), &[table, head, payload]);
+                Some(vec![self.load_any(found, 0)])
+            }
+            ("tonumber", &[value]) if self.site().has_only(0, tag::NUMBER) => {
+                Some(vec![self.expect(value, tag::NUMBER)])
             }
             _ => None,
         }
@@ -134,10 +168,9 @@ impl Builder<'_> {
     fn type_name(&mut self, value: Val) -> Val {
         let tag = self.tag_of(value);
         let name = match self.bits_of(tag) {
-            Some(tag) => self.word(self.request.type_name(tag as u32)),
+            Some(tag) => self.word(self.request.type_names.0.get(tag as usize).copied().unwrap_or(0)),
             None => {
-                let (index, names) =
-                    (self.unary(Opcode::Uextend, I64, tag), self.word(self.request.type_names_address()));
+                let (index, names) = (self.unary(Opcode::Uextend, I64, tag), self.word(self.request.type_names.1));
                 let offset = self.with(Opcode::Ishl, index, 3);
                 let entry = self.binary(Opcode::Iadd, names, offset);
                 self.load(entry, 0, memory::IMMUTABLE)
@@ -147,6 +180,11 @@ impl Builder<'_> {
     }
 
     fn table_function(&mut self, name: &str, arguments: &[Val]) -> Option<Vec<Val>> {
+        if let ("unpack", &[Val::Virtual(tag::TABLE, id)]) = (name, arguments) {
+            let elements = self.state.virtuals[&id].elements.clone();
+            (self.state.registers.len() + elements.len() <= tier::MAX_SLOTS).then_some(())?;
+            return Some(elements.into_iter().map(|element| self.expect_present(element)).collect());
+        }
         let ("insert", &[table, value]) = (name, arguments) else { return None };
         let table = self.payload(table, tag::TABLE);
         self.expect_flags_clear(table, layout::FROZEN);
@@ -200,8 +238,33 @@ impl Builder<'_> {
                 let whole = self.map(Opcode::Floor, raised);
                 self.binary(Opcode::Fcopysign, whole, x)
             }
+            ("sign", &[x]) => {
+                let (x, zero) = (self.number(x), self.float(0.0));
+                let [above, below] = [(zero, x), (x, zero)].map(|(low, high)| {
+                    let holds = self.compare_floats(FloatCC::LessThan, low, high);
+                    self.unary(Opcode::Uextend, I64, holds)
+                });
+                return Some(Val::Whole(self.binary(Opcode::Isub, above, below), Range(-1, 1)));
+            }
+            ("rad" | "deg", &[x]) => {
+                let x = self.number(x);
+                self.with(if name == "rad" { Opcode::Fmul } else { Opcode::Fdiv }, x, (PI / 180.0).to_bits())
+            }
+            ("lerp", &[start, end, fraction]) => {
+                let ([start, end, fraction], one) = ([start, end, fraction].map(|x| self.number(x)), self.float(1.0));
+                let (distance, is_there) =
+                    (self.binary(Opcode::Fsub, end, start), self.compare_floats(FloatCC::Equal, fraction, one));
+                let part = self.binary(Opcode::Fmul, distance, fraction);
+                let between = self.binary(Opcode::Fadd, start, part);
+                self.select(is_there, end, between)
+            }
+            ("pow" | "atan2", &[a, b]) => {
+                let operands = [a, b].map(|x| self.number(x));
+                self.call_pure(if name == "pow" { power as *const () } else { angle as *const () } as usize, &operands)
+            }
             (_, &[x]) => {
-                let function = pure_functions!(name; sin = sin cos = cos tan = tan asin = asin acos = acos atan = atan exp = exp log = ln tanh = tanh)?;
+                let function = pure_functions!(name; sin = sin cos = cos tan = tan asin = asin acos = acos atan = atan
+                    exp = exp log = ln log10 = log10 sinh = sinh cosh = cosh tanh = tanh)?;
                 let x = self.number(x);
                 self.call_pure(function, &[x])
             }
@@ -210,53 +273,16 @@ impl Builder<'_> {
         Some(Val::Number(result))
     }
 
-    fn dot(&mut self, a: [Node; 3], b: [Node; 3]) -> Node {
-        let [x, y, z] = [0, 1, 2].map(|axis| self.binary(Opcode::Fmul, a[axis], b[axis]));
-        let partial = self.binary(Opcode::Fadd, x, y);
-        self.binary(Opcode::Fadd, partial, z)
-    }
-
-    fn vector_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
-        let scalar = match (name, arguments) {
-            ("create", &[x, y, z]) => {
-                return Some(Val::Vector([x, y, z].map(|component| {
-                    let number = self.number(component);
-                    self.demote(number)
-                })));
-            }
-            ("dot", &[a, b]) => {
-                let (a, b) = (self.vector(a), self.vector(b));
-                self.dot(a, b)
-            }
-            ("cross", &[a, b]) => {
-                let (a, b) = (self.vector(a), self.vector(b));
-                return Some(Val::Vector([(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
-                    let (plus, minus) = (self.binary(Opcode::Fmul, a[i], b[j]), self.binary(Opcode::Fmul, a[j], b[i]));
-                    self.binary(Opcode::Fsub, plus, minus)
-                })));
-            }
-            ("magnitude" | "normalize", &[vector]) => {
-                let vector = self.vector(vector);
-                let square = self.dot(vector, vector);
-                let magnitude = self.map(Opcode::Sqrt, square);
-                if name == "normalize" {
-                    let one = self.constant(self.graph[magnitude].ty, 1f32.to_bits().into());
-                    let scale = self.binary(Opcode::Fdiv, one, magnitude);
-                    return Some(Val::Vector(vector.map(|component| self.binary(Opcode::Fmul, component, scale))));
-                }
-                magnitude
-            }
-            _ => return None,
-        };
-        Some(Val::Number(self.unary(Opcode::Fpromote, F64, scalar)))
-    }
-
     /// The byte of a string at a position that is within it.
     fn byte_at(&mut self, string: Val, position: Val) -> Node {
         let (string, position) = (self.string(string), self.integral(position).0);
         let (index, length) =
             (self.with(Opcode::Isub, position, 1), self.load_count(string, layout::STRING_LENGTH, memory::IMMUTABLE));
         self.guard_compare(IntCC::UnsignedLessThan, index, length);
+        self.load_byte_of(string, index)
+    }
+
+    fn load_byte_of(&mut self, string: Node, index: Node) -> Node {
         let kind = self.load_byte(string, layout::KIND, memory::IMMUTABLE);
         let (is_inline, inline) =
             (self.is(kind, layout::INLINE_STRING), self.with(Opcode::Iadd, string, layout::STRING_BYTES as u64));
@@ -273,17 +299,48 @@ impl Builder<'_> {
         Val::Tagged(tag::SHORT_STRING, self.load(entry, layout::CHARACTERS, memory::IMMUTABLE))
     }
 
-    fn string_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
-        let is_single = !self.site().has_seen(Seen::MISSES);
-        let mut one_position = |first: Val, last: Val| {
-            let (first, last) = (self.integral(first), self.integral(last).0);
-            self.guard_compare(IntCC::Equal, first.0, last);
-            Val::Whole(first.0, first.1)
+    /// `byte` or `sub` of one position, which may be past the end.
+    fn any_character(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
+        let (string, position) = self.one_position(name, arguments)?;
+        let (string, position) = (self.string(string), self.integral(position));
+        let position = self.within(position, Range(1, Range::I32.1));
+        let (index, length) =
+            (self.with(Opcode::Isub, position, 1), self.load_count(string, layout::STRING_LENGTH, memory::IMMUTABLE));
+        let (is_inside, done, outside) =
+            (self.compare(IntCC::UnsignedLessThan, index, length), self.fork(&[I64, I64]), self.label(&[]));
+        self.divert(is_inside, false, outside);
+        let byte = self.load_byte_of(string, index);
+        let found = if name == "byte" { Val::Whole(byte, Range(0, 255)) } else { self.character(byte) };
+        let found = self.words(found);
+        self.jump(done, &found);
+        self.bind(outside);
+        let missing = if name == "byte" {
+            self.nil()
+        } else {
+            Val::Tagged(tag::SHORT_STRING, self.word(self.request.empty_string))
         };
+        let missing = self.words(missing);
+        let joined = self.join(done, &missing);
+        Some(if name == "byte" { self.boxed(joined[0], joined[1]) } else { Val::Tagged(tag::SHORT_STRING, joined[1]) })
+    }
+
+    /// The string and the position of a call of `byte` or `sub` that has always been for one.
+    fn one_position(&mut self, name: &str, arguments: &[Val]) -> Option<(Val, Val)> {
+        match (name, arguments) {
+            _ if self.site().has_seen(Seen::MISSES) => None,
+            ("byte" | "sub", &[string, first, last]) => {
+                let (first, last) = (self.integral(first), self.integral(last).0);
+                self.guard_compare(IntCC::Equal, first.0, last);
+                Some((string, Val::Whole(first.0, first.1)))
+            }
+            ("byte", &[string, position]) => Some((string, position)),
+            ("byte", &[string]) => Some((string, self.whole(1))),
+            _ => None,
+        }
+    }
+
+    fn string_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
         let (string, position) = match (name, arguments) {
-            ("byte" | "sub", &[string, first, last]) if is_single => (string, one_position(first, last)),
-            ("byte", &[string, position]) if is_single => (string, position),
-            ("byte", &[string]) if is_single => (string, self.whole(1)),
             ("len", &[string]) => {
                 let string = self.string(string);
                 return Some(Val::Whole(
@@ -296,7 +353,7 @@ impl Builder<'_> {
                 let byte = self.within(code, Range(0, 255));
                 return Some(self.character(byte));
             }
-            _ => return None,
+            _ => self.one_position(name, arguments)?,
         };
         let byte = self.byte_at(string, position);
         Some(if name == "byte" { Val::Whole(byte, Range(0, 255)) } else { self.character(byte) })

@@ -1,116 +1,128 @@
-//! Calls, inlining, returns and variable arguments.
-
-use std::hash::BuildHasher;
+//! Calls that are not inlined, and returns from the unit.
 
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use luwu_bytecode::{Instruction, OPEN, Op};
+use luwu_bytecode::{Instruction, OPEN};
 use luwu_vm::Builtin;
-use luwu_vm::tier::{self, Callee, Function, helpers, layout, tag};
+use luwu_vm::tier::{self, Callee, Caller, Seen, Target, helpers, layout, tag};
 
-use super::state::{Kind, Register, Val};
+use super::Builder;
+use super::state::{Register, Val};
 use super::values::slot;
-use super::{Builder, COMFORTABLE_NODES, Scope};
 use crate::ir::{self, End, Node, memory};
 
-const MAX_DEPTH: usize = 5;
-/// The most instructions that have run in a function that is inlined, outside a loop and in one.
-const MAX_INLINED: [usize; 2] = [40, 100];
+/// The number of results that an instruction's operand asks for, or `None` for all of them.
+pub fn wanted(results: u32) -> Option<usize> {
+    (results != OPEN).then_some(results as usize)
+}
 
-impl<'a> Builder<'a> {
-    /// The number of values from the register `first` on, for a count that may be open.
+impl Builder<'_> {
+    /// The number of values from the register `first` on, for a count that may be open, if that is known.
     pub(super) fn count(&self, first: u32, count: u32) -> Option<usize> {
         if count == OPEN { self.state.top?.checked_sub(self.index(first)) } else { Some(count as usize) }
     }
 
-    pub(super) fn call(&mut self, instruction: Instruction) -> Option<()> {
-        let Instruction { a, b, c, .. } = instruction;
-        let count = self.count(a + 1, b)?;
-        match self.site().callee() {
-            Callee::Native(builtin) => self.call_native(builtin, a, count, c),
-            Callee::Script(function) => {
-                let closure = self.expect_closure(a, Some(function));
-                if self.inline(function, a, count, c).is_none() {
-                    self.call_script(closure, Some(function), a, count, c);
-                    self.after_call(a, c);
-                }
-                Some(())
-            }
-            Callee::Scripts => {
-                let closure = self.expect_closure(a, None);
-                self.call_script(closure, None, a, count, c);
-                self.after_call(a, c);
-                Some(())
-            }
-            Callee::Unknown => None,
+    /// The same as a machine value. If it is not a constant, the values are all in the stack.
+    pub(super) fn measure(&mut self, first: u32, count: u32) -> Node {
+        if let Some(count) = self.count(first, count) {
+            return self.word(count as u64);
         }
+        self.save_from(self.index(first));
+        let (top, first) = (self.load_vm(layout::TOP, memory::VOLATILE), self.address_of(self.index(first)));
+        let bytes = self.binary(Opcode::Isub, top, first);
+        self.with(Opcode::Ushr, bytes, 4)
     }
 
-    pub(super) fn expect_closure(&mut self, register: u32, function: Option<Function<'a>>) -> Node {
-        let callee = self.read(register);
-        let closure = self.payload(callee, tag::CLOSURE);
-        if let Some(function) = function {
-            let prototype = self.load(closure, layout::CLOSURE_PROTOTYPE, memory::IMMUTABLE);
-            self.pin(prototype, function.address());
+    pub(super) fn call(&mut self, instruction: Instruction) -> Option<()> {
+        let (Instruction { a, b, c, .. }, site) = (instruction, self.site());
+        let target = match site.callee() {
+            _ if site.has_seen(Seen::CALLS) => return self.call_object(instruction),
+            Callee::Native(builtin) if builtin.is_leaf() => return self.call_leaf(builtin, a, b, c),
+            Callee::Native(builtin) => return self.protect(builtin, instruction),
+            Callee::Script(target) => Some(target),
+            Callee::Scripts => None,
+            Callee::Unknown => return None,
+        };
+        self.expect_closure(self.index(a), target);
+        let plan = self.count(a + 1, b).and_then(|count| self.plan(target?, self.index(a), count));
+        match plan {
+            Some(plan) => {
+                if self.inline(plan, Caller::Call(wanted(c)), wanted(c)) {
+                    self.goto(self.scope().pc + 1);
+                }
+            }
+            None => {
+                let count = self.measure(a + 1, b);
+                self.call_script(target, a, count, c);
+                self.after_call(a, c);
+            }
         }
-        closure
+        Some(())
+    }
+
+    /// Guards that a register of the unit has a closure, of `target` if that is given.
+    pub(super) fn expect_closure(&mut self, index: usize, target: Option<Target>) {
+        let callee = self.read_at(index);
+        if target.is_some_and(|target| self.virtual_prototype(callee) == Some(target.address)) {
+            return;
+        }
+        let closure = self.payload(callee, tag::CLOSURE);
+        if let Some(target) = target {
+            let prototype = self.load(closure, layout::CLOSURE_PROTOTYPE, memory::IMMUTABLE);
+            self.pin(prototype, target.address);
+        }
     }
 
     /// Guards that a value is a native function with this definition.
     pub(super) fn expect_builtin(&mut self, value: Val, builtin: &'static Builtin) {
         let native = self.payload(value, tag::NATIVE);
-        let definition = self.load(native, layout::NATIVE_BUILTIN, memory::IMMUTABLE);
-        self.pin(definition, std::ptr::from_ref(builtin).addr() as u64);
+        if self.natives.get(&native).is_none_or(|&known| !std::ptr::eq(known, builtin)) {
+            let definition = self.load(native, layout::NATIVE_BUILTIN, memory::IMMUTABLE);
+            self.pin(definition, std::ptr::from_ref(builtin).addr() as u64);
+        }
     }
 
-    fn pad(&mut self, first: usize, count: usize, least: usize) {
+    /// Follows the `count` values from the unit's register `first` with `nil` until there are `least`.
+    pub(super) fn pad(&mut self, first: usize, count: usize, least: usize) {
         let nil = self.nil();
         (first + count..first + least).for_each(|index| self.state.set(index, Register::Held(nil, false)));
         self.slots_needed = self.slots_needed.max(first + least);
     }
 
-    /// Calls a closure in the register `a`, natively if it has been compiled, and leaves its results there.
-    pub(super) fn call_script(
-        &mut self,
-        closure: Node,
-        function: Option<Function<'a>>,
-        a: u32,
-        mut count: usize,
-        results: u32,
-    ) {
-        let first = self.index(a + 1);
-        let parameters = function.map_or(0, |function| function.bytecode().parameters.into());
-        if first + parameters <= tier::MAX_SLOTS {
-            self.pad(first, count, parameters);
-            count = count.max(parameters);
-        }
+    /// Calls the closure in the register `a`, natively if it has been compiled, and leaves its results there.
+    pub(super) fn call_script(&mut self, target: Option<Target>, a: u32, mut count: Node, results: u32) {
+        let (first, callee) = (self.index(a + 1), self.read(a));
+        let closure = self.payload(callee, tag::CLOSURE);
         let prototype = self.load(closure, layout::CLOSURE_PROTOTYPE, memory::IMMUTABLE);
         let mut entry = self.load(prototype, layout::PROTOTYPE_ENTRY, memory::VOLATILE);
-        if function.is_none() || count < parameters {
-            let parameters = self.load_byte(prototype, layout::PROTOTYPE_PARAMETERS, memory::IMMUTABLE);
-            let (is_short, general) = (
-                self.compare_with(IntCC::UnsignedGreaterThan, parameters, count as u64),
-                self.word(helpers::enter_in_full()),
-            );
-            entry = self.select(is_short, general, entry);
+        match (target.map(|target| usize::from(target.parameters)), self.bits_of(count)) {
+            (Some(parameters), Some(given)) if first + parameters <= tier::MAX_SLOTS => {
+                self.pad(first, given as usize, parameters);
+                count = self.word(given.max(parameters as u64));
+            }
+            _ => {
+                let parameters =
+                    self.load_as(Opcode::Uload8, I64, prototype, layout::PROTOTYPE_PARAMETERS, memory::IMMUTABLE);
+                let is_short = self.compare(IntCC::UnsignedLessThan, count, parameters);
+                let general = self.word(helpers::enter_in_full());
+                entry = self.select(is_short, general, entry);
+            }
         }
         // The frame has the closure, so its register need not.
         self.state.set(first - 1, Register::Dead);
         self.state.top = None;
         let (base, vm) = (self.address_of(first), self.vm());
         let caller = self.synchronise(self.scope().function.return_ip(self.scope().pc));
-        self.frames_needed = self.frames_needed.max(self.scopes.len());
-        self.start_frame(caller, layout::FRAME_SIZE, closure, base, results);
+        self.frames_needed = self.frames_needed.max(self.scope().frame + 1);
+        self.start_frame(caller, layout::FRAME_SIZE, closure, base, Caller::Call(wanted(results)).word(0));
         let frame = self.with(Opcode::Iadd, caller, layout::FRAME_SIZE as u64);
         self.store(vm, layout::FRAME, frame);
-        let count = self.word(count as u64);
         let status = self.append(ir::Op::Call, I64, &[entry, vm, count]);
         self.state.known.clear();
 
         let (done, unusual) = (self.fork(&[I64, I64]), self.cold_label());
-        let is_short =
-            self.compare_with(IntCC::SignedLessThan, status, if results == OPEN { 0 } else { results.into() });
+        let is_short = self.compare_with(IntCC::SignedLessThan, status, wanted(results).unwrap_or(0) as u64);
         self.divert(is_short, true, unusual);
         let callee = self.load_vm(layout::FRAME, memory::VOLATILE);
         let caller = self.with(Opcode::Isub, callee, layout::FRAME_SIZE as u64);
@@ -123,150 +135,97 @@ impl<'a> Builder<'a> {
         self.calls += 1;
         self.recover(Some(joined[0]));
         if results == OPEN {
-            self.set_top(first - 1, joined[1]);
+            let first = self.address_of(first - 1);
+            self.set_top(first, joined[1]);
         }
     }
 
-    fn set_top(&mut self, first: usize, count: Node) {
-        let (first, bytes, vm) = (self.address_of(first), self.with(Opcode::Ishl, count, 4), self.vm());
+    pub(super) fn set_top(&mut self, first: Node, count: Node) {
+        let (bytes, vm) = (self.with(Opcode::Ishl, count, 4), self.vm());
         let top = self.binary(Opcode::Iadd, first, bytes);
         self.store(vm, layout::TOP, top);
     }
 
-    fn should_inline(&mut self, function: Function<'a>, base: usize) -> bool {
-        let bytecode = function.bytecode();
-        let is_affordable = self.scopes.len() <= MAX_DEPTH && self.graph.instructions.len() < COMFORTABLE_NODES;
-        let recursions = self.scopes.iter().filter(|scope| scope.function == function).count();
-        if !is_affordable
-            || recursions > 1
-            || !function.is_profiled()
-            || bytecode.is_variadic
-            || base + function.frame_size() > tier::MAX_SLOTS
+    /// Calls the library function in the register `a`, which needs no frame, or does its work inline.
+    fn call_leaf(&mut self, builtin: &'static Builtin, a: u32, arguments: u32, results: u32) -> Option<()> {
+        let (callee, first) = (self.read(a), self.index(a));
+        self.expect_builtin(callee, builtin);
+        if let Some(count) = self.count(a + 1, arguments)
+            && let Some(values) = self.builtin(builtin, first, count, wanted(results))
         {
-            return false;
-        }
-        let reached = || (0..bytecode.code.len()).filter(|&pc| function.site(pc).was_reached());
-        let is_awkward = |pc: usize| match bytecode.code[pc] {
-            Instruction { op: Op::TailCall, .. } => true,
-            Instruction { op: Op::Call | Op::CallBuiltin, c: OPEN, .. } => function.site(pc).results().is_none(),
-            _ => false,
-        };
-        let is_in_loop = self.scopes.iter().any(|scope| scope.loop_depth > 0);
-        self.site().strikes() == 0
-            && (1..=MAX_INLINED[usize::from(is_in_loop)]).contains(&reached().count())
-            && !reached().any(is_awkward)
-    }
-
-    fn inline(&mut self, function: Function<'a>, a: u32, count: usize, wanted: u32) -> Option<()> {
-        let base = self.index(a + 1);
-        let results = if wanted == OPEN { self.expected_results()? } else { wanted as usize };
-        let analysis = self.should_inline(function, base).then(|| self.analyse(function))??;
-        self.pad(base, count, function.bytecode().parameters.into());
-        self.state.top = None;
-        self.slots_needed = self.slots_needed.max(base + function.frame_size().max(results));
-        let identity = foldhash::fast::FixedState::default().hash_one((self.scope().identity, self.scope().pc));
-        let (pending, returns) = Default::default();
-        self.scopes.push(Scope { function, analysis, base, pc: 0, identity, loop_depth: 0, pending, results, returns });
-        self.goto(0);
-        self.region(0, function.bytecode().code.len() - 1, false);
-        let returns = self.scopes.pop()?.returns;
-        if !returns.is_empty() {
-            self.merge(returns);
-            self.state.top = (wanted == OPEN).then_some(base - 1 + results);
+            self.give_results(first, &values, results);
             self.goto(self.scope().pc + 1);
+        } else {
+            let count = self.measure(a + 1, arguments);
+            self.run_leaf(builtin, a, count, results);
+            self.after_call(a, results);
         }
         Some(())
     }
 
-    pub(super) fn return_values(&mut self, Instruction { a, b, .. }: Instruction) {
-        let (first, count) = (self.index(a), self.count(a, b));
-        if let [.., caller, Scope { base, results, .. }] = &self.scopes[..] {
-            let (origin, results, is_open) = (base - 1, *results, caller.function.bytecode().code[caller.pc].c == OPEN);
-            let Some(count) = count.filter(|&count| !is_open || count == results) else { return self.bail() };
-            let values: Vec<Val> = (first..first + count.min(results)).map(|index| self.read_at(index)).collect();
-            self.state.registers.truncate(origin);
-            values
-                .iter()
-                .enumerate()
-                .for_each(|(offset, &value)| self.state.set(origin + offset, Register::Held(value, false)));
-            self.pad(origin, values.len(), results);
-            self.state.top = None;
-            let edge = self.edge();
-            return self.scope_mut().returns.push(edge);
-        }
-        let Some(count) = count else {
-            (first..self.state.registers.len()).for_each(|index| self.save(index));
-            let first = self.address_of(first);
-            let count = self.helper(helpers::return_open(), &[first]);
-            return self.end(End::Return(count));
+    /// Puts a call's results in the unit's registers from `first`.
+    pub(super) fn give_results(&mut self, first: usize, values: &[Val], results: u32) {
+        self.state.registers.truncate(first);
+        values.iter().enumerate().for_each(|(offset, &value)| self.write_at(first + offset, value));
+        self.pad(first, values.len(), wanted(results).unwrap_or(0));
+        self.state.top = (results == OPEN).then_some(first + values.len());
+    }
+
+    /// Calls a leaf that is known to be in the register `a`, and leaves its results in the stack.
+    pub(super) fn run_leaf(&mut self, builtin: &'static Builtin, a: u32, count: Node, results: u32) {
+        self.save_from(self.index(a));
+        let operands = [self.address_of(self.index(a)), count, self.word(wanted(results).unwrap_or(0) as u64)];
+        self.attempt(helpers::call_leaf(), &operands);
+        self.clobber(super::builtins::effects(builtin.name()));
+    }
+
+    /// Moves a list from the register `first` to `target`, which is lower in the stack, and returns its length.
+    fn move_list(&mut self, first: u32, count: u32, target: Node) -> Node {
+        let Some(known) = self.count(first, count) else {
+            let operands = [target, self.address_of(self.index(first)), self.measure(first, count), self.word(0)];
+            self.helper(helpers::copy_list(), &operands);
+            return operands[2];
         };
-        (first..first + count).for_each(|index| {
-            let value = self.read_at(index);
-            self.allocate(value);
-        });
-        let values: Vec<Val> = (first..first + count).map(|index| self.read_at(index)).collect();
-        let origin = if self.scope().function.bytecode().is_variadic { self.first_argument() } else { self.base() };
-        values
-            .into_iter()
-            .enumerate()
-            .for_each(|(index, value)| self.store_value(origin, slot(index) - layout::VALUE, value, None));
-        let count = self.word(count as u64);
+        let values = self.real_values(self.index(first), known);
+        values.into_iter().enumerate().for_each(|(index, value)| self.store_value(target, slot(index), value, None));
+        self.word(known as u64)
+    }
+
+    pub(super) fn return_values(&mut self, instruction @ Instruction { a, b, .. }: Instruction) {
+        if self.scopes.len() > 1 {
+            return self.return_inline(instruction);
+        }
+        let first = self.first_argument();
+        let origin = self.with(Opcode::Isub, first, layout::VALUE as u64);
+        let count = self.move_list(a, b, origin);
         self.end(End::Return(count));
     }
 
-    /// How many arguments the unit's variadic function has below its registers.
-    fn shift(&mut self) -> Node {
-        let frame = self.load_vm(layout::FRAME, memory::STACK);
-        self.load_count(frame, layout::FRAME_SHIFT, memory::STACK)
-    }
-
-    fn first_argument(&mut self) -> Node {
-        let (base, shift) = (self.base(), self.shift());
-        let bytes = self.with(Opcode::Ishl, shift, 4);
-        self.binary(Opcode::Isub, base, bytes)
-    }
-
-    /// Takes `...` to have as many values as it always has had, or at least as many as are wanted.
-    pub(super) fn varargs(&mut self, a: u32, b: u32) -> Option<()> {
-        let count = if b == OPEN { self.expected_results()? } else { b as usize };
-        let parameters = usize::from(self.scope().function.bytecode().parameters);
-        (self.site().strikes() == 0).then_some(())?;
-        let (shift, least) = (self.shift(), self.word((parameters + count) as u64));
-        self.guard_compare(if b == OPEN { IntCC::Equal } else { IntCC::UnsignedGreaterThanOrEqual }, shift, least);
-        let first = self.first_argument();
-        for index in 0..count {
-            let value = self.load_kind(first, slot(parameters + index), Kind::Any);
-            self.write_at(self.index(a) + index, value);
+    /// Gives the unit's frame to a script function, and returns to whatever can call that without a deeper stack.
+    pub(super) fn tail_call(&mut self, instruction @ Instruction { a, b, .. }: Instruction) {
+        let (site, callee) = (self.site(), self.read(a));
+        match site.callee() {
+            _ if site.has_seen(Seen::CALLS) || site.strikes() > 0 || self.scopes.len() > 1 => return self.leave(),
+            Callee::Unknown => return self.leave(),
+            Callee::Native(_) => {
+                self.expect(callee, tag::NATIVE);
+                return self.step(instruction);
+            }
+            Callee::Script(_) | Callee::Scripts => {}
         }
-        self.state.top = (b == OPEN).then_some(self.index(a) + count);
-        Some(())
-    }
-
-    fn call_native(&mut self, builtin: &'static Builtin, a: u32, count: usize, results: u32) -> Option<()> {
-        builtin.is_leaf().then_some(())?;
-        let (callee, first) = (self.read(a), self.index(a));
-        self.expect_builtin(callee, builtin);
-        let arguments: Vec<usize> = (first + 1..=first + count).collect();
-        if self.site().strikes() == 0
-            && let Some(values) = self.builtin(builtin, &arguments)
-        {
-            self.state.registers.truncate(first);
-            values.iter().enumerate().for_each(|(offset, &value)| self.write_at(first + offset, value));
-            self.pad(first, values.len(), if results == OPEN { 0 } else { results as usize });
-            self.state.top = (results == OPEN).then_some(first + values.len());
-            self.goto(self.scope().pc + 1);
-            return Some(());
+        let closure = self.payload(callee, tag::CLOSURE);
+        if self.scope().analysis.captured[self.scope().pc] != Default::default() {
+            self.close(0);
         }
-        (first..=first + count).for_each(|index| self.save(index));
-        let operands = [
-            self.address_of(first),
-            self.word(count as u64),
-            self.word(if results == OPEN { 0 } else { results.into() }),
-        ];
-        let succeeded = self.helper(helpers::call_leaf(), &operands);
-        self.guard_nonzero(succeeded);
-        self.clobber(super::builtins::effects(builtin.name()));
-        self.after_call(a, results);
-        Some(())
+        let (frame, base) = (self.load_vm(layout::FRAME, memory::STACK), self.first_argument());
+        let count = self.move_list(a + 1, b, base);
+        self.set_top(base, count);
+        let wanted = self.load_count(frame, layout::FRAME_WANTED, memory::VOLATILE);
+        let wanted = self.with(Opcode::Bor, wanted, layout::AFTER_TAIL_CALL);
+        self.store(frame, layout::FRAME_FUNCTION, closure);
+        self.store(frame, layout::FRAME_BASE, base);
+        self.store(frame, layout::FRAME_WANTED, wanted);
+        let status = self.word(tier::TAIL_CALLED as u64);
+        self.end(End::Return(status));
     }
 }

@@ -11,7 +11,7 @@ use super::state::{Kind, Range, Val};
 use crate::ir::{self, Label, Memory, Node, memory};
 
 /// What a store that may grow an array, or miss it, can change.
-const GROWTH: Memory = memory::TABLES & !(memory::FIELDS | memory::METATABLE);
+pub const GROWTH: Memory = memory::TABLES & !(memory::FIELDS | memory::METATABLE);
 
 impl Builder<'_> {
     fn array_kind(&mut self, table: Node) -> Node {
@@ -88,13 +88,13 @@ impl Builder<'_> {
 
     pub(super) fn get_index(&mut self, object: u32, key: u32) -> Option<Val> {
         let site = self.site();
-        (site.has_only(0, tag::TABLE) && !site.has_seen(Seen::CALLS)).then_some(())?;
+        site.has_only(0, tag::TABLE).then_some(())?;
         let operand = self.source(key);
         let operand = self.allocate(operand);
         let (index, object) = (self.array_index(operand), self.read(object));
-        if let (Val::Virtual(id), Some(index)) = (object, index.and_then(|index| self.bits_of(index)))
+        if let (Val::Virtual(tag::TABLE, id), Some(index)) = (object, index.and_then(|index| self.bits_of(index)))
             && let Some(&value) = self.state.virtuals[&id].elements.get(index as usize)
-            && self.state.virtuals[&id].metatable.is_none()
+            && self.bits_of(self.state.virtuals[&id].table) == Some(0)
         {
             return Some(value);
         }
@@ -138,7 +138,7 @@ impl Builder<'_> {
 
     pub(super) fn set_index(&mut self, value: u32, object: u32, key: u32) -> Option<()> {
         let site = self.site();
-        (site.has_only(0, tag::TABLE) && !site.has_seen(Seen::CALLS)).then_some(())?;
+        site.has_only(0, tag::TABLE).then_some(())?;
         for operand in [value, key, object] {
             let operand = self.source(operand);
             self.allocate(operand);
@@ -197,7 +197,7 @@ impl Builder<'_> {
                 self.divert(holds, false, in_full);
             }
             let longer = self.with(Opcode::Iadd, length, 1);
-            self.append(ir::Op::Store(Opcode::Istore32, layout::TABLE_LENGTH), Default::default(), &[table, longer]);
+            self.store_count(table, layout::TABLE_LENGTH, longer);
             self.jump(inside, &[]);
             self.bind(inside);
             let (address, offset) = self.element_address(table, index, wanted).0;
@@ -250,8 +250,7 @@ impl Builder<'_> {
             let string = self.string(value);
             self.load_count(string, layout::STRING_LENGTH, memory::IMMUTABLE)
         } else {
-            let table = (site.has_only(0, tag::TABLE) && !site.has_seen(Seen::CALLS))
-                .then(|| self.payload(value, tag::TABLE))?;
+            let table = site.has_only(0, tag::TABLE).then(|| self.payload(value, tag::TABLE))?;
             self.expect_free_of(table, &[Metamethod::Len]);
             self.border(table)
         };

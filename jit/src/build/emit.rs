@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{Opcode, Type};
-use luwu_vm::tier::layout;
+use luwu_vm::tier::{Cause, layout};
 use smallvec::SmallVec;
 
 use super::Builder;
@@ -30,7 +30,7 @@ impl Builder<'_> {
         node
     }
 
-    fn reuse(&mut self, op: Op, ty: Type, arguments: &[Node]) -> Node {
+    pub(super) fn reuse(&mut self, op: Op, ty: Type, arguments: &[Node]) -> Node {
         let key = Instruction { op, ty, arguments: SmallVec::from_slice(arguments) };
         if let Some(&node) = self.state.known.get(&key) {
             return node;
@@ -76,7 +76,7 @@ impl Builder<'_> {
         if undone && self.graph[self.graph[operand].arguments[0]].ty == ty {
             return self.graph[operand].arguments[0];
         }
-        let folded = self.bits_of(operand).and_then(|bits| match opcode {
+        let folded = self.bits_of(operand).filter(|_| !ty.is_vector()).and_then(|bits| match opcode {
             Opcode::Ireduce | Opcode::Uextend | Opcode::Bitcast => Some(bits),
             Opcode::Sextend => Some(signed(source, bits) as u64),
             Opcode::FcvtFromSint if ty == F64 => Some((signed(source, bits) as f64).to_bits()),
@@ -114,6 +114,7 @@ impl Builder<'_> {
             (Band, Some(a), Some(b)) => Some(a & b),
             (Bor, Some(a), Some(b)) => Some(a | b),
             (Ishl, Some(a), Some(b)) => Some(a << (b % u64::from(ty.bits()))),
+            (Opcode::Umin, Some(a), Some(b)) => Some(a.min(b)),
             (Ushr, Some(a), Some(b)) => Some(a >> (b % u64::from(ty.bits()))),
             _ => None,
         };
@@ -136,6 +137,7 @@ impl Builder<'_> {
             (Some(_), Some(_), IntCC::Equal) => false,
             (Some(a), Some(b), IntCC::UnsignedLessThan) => a < b,
             (Some(a), Some(b), IntCC::UnsignedLessThanOrEqual) => a <= b,
+            (Some(a), Some(b), IntCC::UnsignedGreaterThanOrEqual) => a >= b,
             (Some(a), Some(b), IntCC::UnsignedGreaterThan) => a > b,
             (Some(a), Some(b), IntCC::SignedLessThan) => signed(ty, a) < signed(ty, b),
             (Some(a), Some(b), IntCC::SignedLessThanOrEqual) => signed(ty, a) <= signed(ty, b),
@@ -222,6 +224,11 @@ impl Builder<'_> {
         self.append(Op::Store(Opcode::Store, offset), Type::default(), &[address, value]);
     }
 
+    /// Stores the low half of a word.
+    pub(super) fn store_count(&mut self, address: Node, offset: i32, count: Node) {
+        self.append(Op::Store(Opcode::Istore32, offset), Type::default(), &[address, count]);
+    }
+
     pub(super) fn store_word(&mut self, address: Node, offset: i32, bits: u64) {
         let value = self.word(bits);
         self.store(address, offset, value);
@@ -234,7 +241,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn vm(&mut self) -> Node {
-        self.word(self.request.vm_address())
+        self.word(self.request.vm)
     }
 
     pub(super) fn load_vm(&mut self, offset: i32, kind: Memory) -> Node {
@@ -272,10 +279,34 @@ impl Builder<'_> {
     /// Goes on only if `condition` is `expected`, and otherwise has the interpreter run the current instruction.
     pub(super) fn guard(&mut self, condition: Node, expected: bool) {
         if self.truth_of(condition) != Some(expected) {
-            let exit = self.exit();
-            self.append(Op::Guard(expected, exit), Type::default(), &[condition]);
-            self.learn(condition, expected);
+            self.trial();
+            self.exit_unless(condition, expected);
         }
+    }
+
+    fn exit_unless(&mut self, condition: Node, expected: bool) {
+        let exit = self.exit();
+        self.append(Op::Guard(expected, exit), Type::default(), &[condition]);
+        self.learn(condition, expected);
+    }
+
+    /// If guards are to fail once, takes the exit that one here would, the first time.
+    fn trial(&mut self) {
+        let Some((byte, rest)) = self.trials.split_first() else { return };
+        let (address, cause) = (self.word(byte.as_ptr().expose_provenance() as u64), self.cause);
+        let (has_failed, yes) = (self.load_byte(address, 0, memory::VOLATILE), self.word(1));
+        self.append(Op::Store(Opcode::Istore8, 0), Type::default(), &[address, yes]);
+        (self.trials, self.cause) = (rest, Cause::Trial);
+        self.exit_unless(has_failed, true);
+        self.cause = cause;
+    }
+
+    /// Calls a helper that either does the current instruction's work, or changes nothing and returns zero.
+    pub(super) fn attempt(&mut self, helper: u64, arguments: &[Node]) {
+        self.trial();
+        let outcome = self.helper(helper, arguments);
+        let has_failed = self.is(outcome, 0);
+        self.exit_unless(has_failed, false);
     }
 
     pub(super) fn guard_compare(&mut self, condition: IntCC, left: Node, right: Node) {
@@ -327,7 +358,7 @@ impl Builder<'_> {
     }
 
     /// Starts control flow within one instruction, which ends with `join` at the returned label. In between, nothing
-    /// is remembered, and neither registers nor virtual tables may change.
+    /// is remembered, and neither registers nor virtual objects may change.
     pub(super) fn fork(&mut self, types: &[Type]) -> Label {
         self.forks += 1;
         self.label(types)

@@ -1,9 +1,9 @@
-//! Fields, methods and globals.
+//! Fields and methods.
 
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use luwu_bytecode::Op;
+
 use luwu_vm::tier::{Name, Seen, Shape, helpers, layout, tag};
 use luwu_vm::{Metamethod, Type};
 
@@ -13,29 +13,45 @@ use super::values::slot;
 use crate::ir::{self, Memory, Node, memory};
 
 /// Whatever a lookup through other tables depends on, besides the name's own values.
-const STRUCTURE: Memory = memory::LOOKUP | memory::METATABLE | memory::SHAPE | memory::KEYED;
+pub const STRUCTURE: Memory = memory::LOOKUP | memory::METATABLE | memory::SHAPE | memory::KEYED;
 
-/// The memory that holds the values of a name. A metamethod can redirect any lookup.
-fn memory_of(name: Name<'_>) -> Memory {
-    if name.is_metamethod() { memory::FIELDS } else { 1 << (16 + name.hash() % 48) }
+/// The memory that holds the values of a name.
+pub fn memory_of(name: Name) -> Memory {
+    1 << (16 + name.hash % 48)
 }
 
-impl<'a> Builder<'a> {
-    fn name(&self, constant: u32) -> Option<Name<'a>> {
-        self.scope().function.name(constant)
+/// The memory that a store to a name may change. A metamethod can redirect any lookup.
+pub fn changed_by(name: Name) -> Memory {
+    if name.is_metamethod { memory::FIELDS } else { memory_of(name) }
+}
+
+impl Builder<'_> {
+    pub(super) fn name(&self, constant: u32) -> Option<Name> {
+        self.scope().function.constants[constant as usize].name
     }
 
     /// A key for remembering a lookup of `name` in `state.slots`, which no offset can be.
-    fn lookup_key(&mut self, name: Name<'_>) -> i32 {
-        i32::MIN + self.word(name.address()).0 as i32
+    pub(super) fn lookup_key(&mut self, name: Name) -> i32 {
+        i32::MIN + self.word(name.address).0 as i32
     }
 
-    fn recall(&self, owner: Node, key: i32) -> Option<Val> {
+    pub(super) fn recall(&self, owner: Node, key: i32) -> Option<Val> {
         self.state.slots.get(&(owner, key)).map(|&(_, value)| value)
     }
 
     pub(super) fn metatable_of(&mut self, table: Node) -> Node {
         self.load(table, layout::TABLE_METATABLE, memory::METATABLE)
+    }
+
+    /// Guards that a value is a table, which may be virtual, and returns its metatable.
+    pub(super) fn metatable_of_value(&mut self, value: Val) -> Node {
+        match self.expect(value, tag::TABLE) {
+            Val::Virtual(_, id) => self.state.virtuals[&id].table,
+            table => {
+                let table = self.words(table)[1];
+                self.metatable_of(table)
+            }
+        }
     }
 
     /// Guards that a metatable, which may be null, has none of `metamethods`.
@@ -44,7 +60,7 @@ impl<'a> Builder<'a> {
             return;
         }
         // An empty table stands in for a missing metatable, which saves a branch.
-        let (is_null, stand_in) = (self.is(metatable, 0), self.word(self.request.plain_table()));
+        let (is_null, stand_in) = (self.is(metatable, 0), self.word(self.request.plain_table));
         let metatable = self.select(is_null, stand_in, metatable);
         let shape = self.load(metatable, layout::TABLE_SHAPE, memory::SHAPE);
         let present = self.load_as(Opcode::Load, I32, shape, layout::SHAPE_METAMETHODS, memory::IMMUTABLE);
@@ -76,22 +92,22 @@ impl<'a> Builder<'a> {
 
     /// Like `expect_present`, but by the check that a later use would probably make anyway.
     pub(super) fn expect_usual(&mut self, value: Val) -> Val {
-        match [tag::NUMBER, tag::TABLE, tag::CLOSURE].into_iter().find(|&tag| self.site().has_only(2, tag)) {
+        match self.site().only_tag(2).filter(|&tag| tag >= tag::NUMBER && tag != tag::POINTER) {
             Some(tag) if value.kind() == Kind::Any => self.expect(value, tag),
             _ => self.expect_present(value),
         }
     }
 
     /// Guards that a table has one of `shapes`, and returns the number that goes with it.
-    fn dispatch(&mut self, table: Node, shapes: &[(Shape<'a>, i32)]) -> Node {
+    pub(super) fn dispatch(&mut self, table: Node, shapes: &[(Shape, i32)]) -> Node {
         let shape = self.load(table, layout::TABLE_SHAPE, memory::SHAPE);
         if let [(only, number)] = shapes {
-            self.pin(shape, only.address());
+            self.pin(shape, only.0);
             return self.word(*number as u64);
         }
         let mut chosen = self.word(u64::MAX);
         for &(candidate, number) in shapes {
-            let (matches, number) = (self.is(shape, candidate.address()), self.word(number as u64));
+            let (matches, number) = (self.is(shape, candidate.0), self.word(number as u64));
             chosen = self.select(matches, number, chosen);
         }
         let is_unknown = self.is(chosen, u64::MAX);
@@ -100,9 +116,12 @@ impl<'a> Builder<'a> {
     }
 
     /// The address of a field that every shape seen here has, as a pointer and an offset.
-    fn own_field(&mut self, table: Node, name: Name<'a>) -> Option<(Node, i32)> {
-        let shapes: Vec<_> =
-            self.site().shapes()?.map(|shape| Some((shape, slot(shape.find(name)?)))).collect::<Option<_>>()?;
+    fn own_field(&mut self, table: Node, name: Name) -> Option<(Node, i32)> {
+        let shapes: Vec<_> = self
+            .site()
+            .shapes()?
+            .map(|shape| Some((shape, slot(self.request.position(shape, name)?))))
+            .collect::<Option<_>>()?;
         let offset = self.dispatch(table, &shapes);
         let fields = self.load(table, layout::TABLE_KEYED, memory::KEYED);
         Some(match self.bits_of(offset) {
@@ -114,46 +133,61 @@ impl<'a> Builder<'a> {
     /// The value that a helper has found, by its address. Zero stands for needing a metamethod.
     pub(super) fn found(&mut self, address: Node) -> Val {
         self.guard_nonzero(address);
-        self.load_kind(address, 0, Kind::Any)
+        self.load_any(address, 0)
     }
 
     /// What a value with `metatable`, which is not null, inherits for `name`.
-    fn inherited(&mut self, metatable: Node, name: Name<'a>) -> Val {
+    fn inherited(&mut self, metatable: Node, name: Name) -> Val {
         let key = self.lookup_key(name);
         if let Some(value) = self.recall(metatable, key) {
             return value;
         }
-        let (vm, address, epoch) = (self.vm(), self.word(name.address()), self.load_vm(layout::EPOCH, memory::LOOKUP));
+        let (site, address) = (self.site(), self.word(name.address));
+        let value = if site.has_seen(Seen::UNWATCHED) {
+            let found = self.helper(helpers::inherit(), &[metatable, address]);
+            self.found(found)
+        } else {
+            self.cached_inheritance(metatable, name)
+        };
+        self.remember(metatable, key, STRUCTURE | memory_of(name), value);
+        value
+    }
+
+    /// Like `inherited`, through the VM's cache. A slot that has become `nil` there hides whatever is behind it.
+    fn cached_inheritance(&mut self, metatable: Node, name: Name) -> Val {
+        let may_be_nil = self.site().has_any(2, 1 << tag::NIL) || self.site().strikes() > 0;
+        let (vm, address, epoch) = (self.vm(), self.word(name.address), self.load_vm(layout::EPOCH, memory::LOOKUP));
         let (done, missed) = (self.fork(&[I64]), self.cold_label());
         let scaled = self.with(Opcode::Ishl, metatable, 1);
-        let mixed = self.with(Opcode::Bxor, scaled, u64::from(name.hash()) << 5 & layout::INHERITED_MASK);
+        let mixed = self.with(Opcode::Bxor, scaled, u64::from(name.hash) << 5 & layout::INHERITED_MASK);
         let offset = self.with(Opcode::Band, mixed, layout::INHERITED_MASK);
-        let entry = self.binary(Opcode::Iadd, vm, offset);
+        let (entry, mut difference) = (self.binary(Opcode::Iadd, vm, offset), self.word(0));
         for (field, expected) in [(0, metatable), (8, address), (24, epoch)] {
             let cached = self.load(entry, layout::INHERITED + field, memory::VOLATILE);
-            let matches = self.compare(IntCC::Equal, cached, expected);
-            self.divert(matches, false, missed);
+            let bits = self.binary(Opcode::Bxor, expected, cached);
+            difference = self.binary(Opcode::Bor, difference, bits);
         }
+        let matches = self.is(difference, 0);
+        self.divert(matches, false, missed);
         let cached = self.load(entry, layout::INHERITED + 16, memory::VOLATILE);
-        let (tag, is_there) = (self.load_as(Opcode::Load, I32, cached, 0, memory::VOLATILE), self.label(&[]));
-        let is_nil = self.is(tag, tag::NIL.into());
-        self.divert(is_nil, false, is_there);
-        let is_absent = self.is(cached, self.request.vm_address() + layout::ABSENT as u64);
-        self.divert(is_absent, false, missed);
-        self.jump(is_there, &[]);
-        self.bind(is_there);
+        if may_be_nil {
+            let value = self.load_any(cached, 0);
+            let (is_nil, absent) = (self.has_tag(value, tag::NIL), self.request.vm + layout::ABSENT as u64);
+            let is_a_slot = self.compare_with(IntCC::NotEqual, cached, absent);
+            let is_hiding = self.binary(Opcode::Band, is_nil, is_a_slot);
+            self.divert(is_hiding, true, missed);
+        }
         self.jump(done, &[cached]);
         self.bind(missed);
         let found = self.helper(helpers::inherit(), &[metatable, address]);
         self.guard_nonzero(found);
         let found = self.join(done, &[found])[0];
-        let value = self.load_kind(found, 0, Kind::Any);
-        self.remember(metatable, key, STRUCTURE | memory_of(name), value);
-        value
+        let value = self.load_any(found, 0);
+        if may_be_nil { value } else { self.expect_usual(value) }
     }
 
     /// What a table that does not have `name` itself gives for it.
-    fn fall_through(&mut self, metatable: Node, name: Name<'a>) -> Val {
+    fn fall_through(&mut self, metatable: Node, name: Name) -> Val {
         if self.bits_of(metatable) == Some(0) || !self.site().has_seen(Seen::METATABLES) {
             self.pin(metatable, 0);
             return self.nil();
@@ -162,24 +196,24 @@ impl<'a> Builder<'a> {
         self.inherited(metatable, name)
     }
 
-    fn look_up(&mut self, object: Val, name: Name<'a>) -> Option<Val> {
+    fn look_up(&mut self, object: Val, name: Name) -> Option<Val> {
         let site = self.site();
-        if let Val::Virtual(id) = object {
+        if let Val::Virtual(tag::TABLE, id) = object {
             let table = &self.state.virtuals[&id];
-            return match (table.shape.find(name).map(|position| table.fields[position]), table.metatable) {
-                (value, None) => Some(value.unwrap_or_else(|| self.nil())),
-                _ if site.has_seen(Seen::CALLS) => None,
-                (Some(value), _) if !value.is_nil() => {
+            let (position, metatable) = (self.request.position(table.shape()?, name), table.table);
+            return match position.map(|position| table.fields[position]) {
+                value if self.bits_of(metatable) == Some(0) => Some(value.unwrap_or_else(|| self.nil())),
+                Some(value) if !value.is_nil() => {
                     (value.kind() != Kind::Any || !site.has_seen(Seen::NILS)).then(|| self.expect_present(value))
                 }
-                (_, Some(metatable)) => Some(self.inherited(metatable, name)),
+                _ => Some(self.inherited(metatable, name)),
             };
-        }
-        if site.has_seen(Seen::CALLS) {
-            return None;
         }
         if site.has_only_strings(0) {
             self.string(object);
+            if let Some(method) = self.linked_constant() {
+                return Some(method);
+            }
             let metatable = self.load_vm(layout::type_metatable(Type::String), memory::LOOKUP);
             self.guard_nonzero(metatable);
             self.expect_lacks(metatable, &[Metamethod::Namecall]);
@@ -206,9 +240,9 @@ impl<'a> Builder<'a> {
                 }
             });
         }
-        let absent: Option<Vec<_>> = site
-            .shapes()
-            .and_then(|shapes| shapes.map(|shape| shape.find(name).is_none().then_some((shape, 0))).collect());
+        let absent: Option<Vec<_>> = site.shapes().and_then(|shapes| {
+            shapes.map(|shape| self.request.position(shape, name).is_none().then_some((shape, 0))).collect()
+        });
         if let Some(shapes) = absent.filter(|_| site.strikes() == 0) {
             self.dispatch(table, &shapes);
             let metatable = self.metatable_of(table);
@@ -220,7 +254,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A field's `value`, or what the table inherits if that is `nil`.
-    fn or_inherited(&mut self, value: Val, table: Node, name: Name<'a>) -> Val {
+    fn or_inherited(&mut self, value: Val, table: Node, name: Name) -> Val {
         let (is_nil, words, metatable) = (self.has_tag(value, tag::NIL), self.words(value), self.metatable_of(table));
         let is_plain = self.is(metatable, 0);
         let (done, own) = (self.fork(&[I64, I64]), self.label(&[]));
@@ -235,8 +269,8 @@ impl<'a> Builder<'a> {
     }
 
     /// `table[name]` for a table of any shape. The first probe of the shape's index is inline.
-    fn any_field(&mut self, table: Node, name: Name<'a>) -> Val {
-        let (site, address) = (self.site(), self.word(name.address()));
+    fn any_field(&mut self, table: Node, name: Name) -> Val {
+        let (site, address) = (self.site(), self.word(name.address));
         if site.has_seen(Seen::DICTIONARIES) {
             let found = self.helper(helpers::get_name(), &[table, address]);
             return self.found(found);
@@ -247,7 +281,7 @@ impl<'a> Builder<'a> {
             self.load_count(shape, layout::SHAPE_COUNT, memory::IMMUTABLE),
         );
         let (probe, index) = (
-            self.with(Opcode::Band, mask, u64::from(name.hash()) & 0xffff),
+            self.with(Opcode::Band, mask, u64::from(name.hash) & 0xffff),
             self.load(shape, layout::SHAPE_INDEX, memory::IMMUTABLE),
         );
         let entry = self.binary(Opcode::Iadd, index, probe);
@@ -265,14 +299,13 @@ impl<'a> Builder<'a> {
         let (fields, scaled) =
             (self.load(table, layout::TABLE_KEYED, memory::KEYED), self.with(Opcode::Ishl, position, 4));
         let field = self.binary(Opcode::Iadd, fields, scaled);
-        let value = self.load_kind(field, 0, Kind::Any);
+        let value = self.load_any(field, 0);
         let (is_nil, words) = (self.has_tag(value, tag::NIL), self.words(value));
         self.divert(is_nil, true, other);
         self.jump(done, &words);
 
         self.bind(absent);
-        let (is_dictionary, metatable) =
-            (self.is(shape, self.request.dictionary_shape().address()), self.metatable_of(table));
+        let (is_dictionary, metatable) = (self.is(shape, self.request.dictionary_shape.0), self.metatable_of(table));
         let is_plain = self.is(metatable, 0);
         if site.has_seen(Seen::METATABLES) {
             self.divert(is_dictionary, true, other);
@@ -296,12 +329,9 @@ impl<'a> Builder<'a> {
 
     pub(super) fn get_field(&mut self, object: u32, name: u32) -> Option<Val> {
         let (object, name) = (self.read(object), self.name(name)?);
-        match name.component() {
-            Some(axis) if self.site().has_only(0, tag::VECTOR) => {
-                let component = self.vector(object)[axis];
-                Some(Val::Number(self.unary(Opcode::Fpromote, cranelift_codegen::ir::types::F64, component)))
-            }
-            _ => self.look_up(object, name),
+        match name.component.filter(|_| self.site().has_only(0, tag::VECTOR)) {
+            Some(axis) => Some(self.component(object, axis)),
+            None => self.library_function(object).or_else(|| self.look_up(object, name)),
         }
     }
 
@@ -356,23 +386,21 @@ impl<'a> Builder<'a> {
     pub(super) fn set_in_full(&mut self, table: Node, key: Val, value: Val, is_spelled_out: bool) {
         let (vm, [head, payload], is_spelled_out) = (self.vm(), self.words(key), self.word(is_spelled_out.into()));
         self.store_value(vm, layout::RESULT, value, None);
-        let succeeded = self.helper(helpers::set(), &[table, head, payload, is_spelled_out]);
-        self.guard_nonzero(succeeded);
+        self.attempt(helpers::set(), &[table, head, payload, is_spelled_out]);
     }
 
     pub(super) fn set_field(&mut self, value: u32, object: u32, name: u32) -> Option<()> {
         let (site, name) = (self.site(), self.name(name)?);
-        (site.has_only(0, tag::TABLE) && !site.has_seen(Seen::CALLS)).then_some(())?;
+        site.has_only(0, tag::TABLE).then_some(())?;
         let value = self.source(value);
         let (value, object) = (self.allocate(value), self.read(object));
-        if let Val::Virtual(id) = object
+        if let Val::Virtual(_, id) = object
             && site.strikes() == 0
             && self.set_virtual_field(id, name, value).is_some()
         {
             return Some(());
         }
-        let (table, key) =
-            (self.payload(object, tag::TABLE), Val::Tagged(tag::SHORT_STRING, self.word(name.address())));
+        let (table, key) = (self.payload(object, tag::TABLE), Val::Tagged(tag::SHORT_STRING, self.word(name.address)));
         if site.strikes() == 0 && !site.has_seen(Seen::WATCHED) {
             if let Some(place) = self.own_field(table, name) {
                 self.expect_flags_clear(table, layout::FROZEN | layout::WATCHED);
@@ -383,36 +411,39 @@ impl<'a> Builder<'a> {
                     self.expect_present(old);
                 }
                 self.put(table, place, memory_of(name), value);
+                if name.is_metamethod {
+                    self.clobber(changed_by(name));
+                }
                 return Some(());
             }
             if let Some(&[shape]) = site.shapes().map(Iterator::collect::<Vec<_>>).as_deref()
                 && !site.has_seen(Seen::REMOVALS)
                 && let Some(extended) = self.request.extend(shape, name)
             {
-                self.add_field(table, [shape, extended], key, value, memory_of(name));
+                self.add_field(table, [shape, extended], key, value, changed_by(name));
                 return Some(());
             }
         }
         self.set_in_full(table, key, value, true);
-        self.clobber(STRUCTURE | memory::FLAGS | memory_of(name));
+        self.clobber(STRUCTURE | memory::FLAGS | changed_by(name));
         Some(())
     }
 
-    fn add_field(&mut self, table: Node, [shape, extended]: [Shape<'a>; 2], key: Val, value: Val, kind: Memory) {
+    fn add_field(&mut self, table: Node, [shape, extended]: [Shape; 2], key: Val, value: Val, kind: Memory) {
         self.dispatch(table, &[(shape, 0)]);
         self.expect_free_of(table, &[Metamethod::NewIndex]);
         self.expect_present(value);
-        let (done, in_full, address) = (self.fork(&[]), self.cold_label(), self.word(extended.address()));
+        let (done, in_full, address) = (self.fork(&[]), self.cold_label(), self.word(extended.0));
         let (flags, room) = (
             self.load_byte(table, layout::FLAGS, memory::VOLATILE),
             self.load_byte(table, layout::TABLE_FIELD_CAPACITY, memory::VOLATILE),
         );
         let is_plain = self.lacks(flags, layout::FROZEN | layout::WATCHED | layout::SCANNED);
         self.divert(is_plain, false, in_full);
-        let has_room = self.compare_with(IntCC::UnsignedGreaterThan, room, shape.count() as u64);
+        let has_room = self.compare_with(IntCC::UnsignedGreaterThan, room, self.request.count(shape) as u64);
         self.divert(has_room, false, in_full);
         let fields = self.load(table, layout::TABLE_KEYED, memory::KEYED);
-        self.store_value(fields, slot(shape.count()), value, None);
+        self.store_value(fields, slot(self.request.count(shape)), value, None);
         self.store(table, layout::TABLE_SHAPE, address);
         self.jump(done, &[]);
         self.bind(in_full);
@@ -421,99 +452,5 @@ impl<'a> Builder<'a> {
         self.join(done, &[]);
         self.clobber(memory::SHAPE | memory::KEYED | memory::LOOKUP | kind);
         self.assume(ir::Op::Load(Opcode::Load, layout::TABLE_SHAPE, memory::SHAPE), table, address);
-    }
-
-    /// The slot of the global at the current instruction. Its site caches that for an epoch.
-    fn global_slot(&mut self, key: i32) -> Node {
-        let (function, pc) = (self.scope().function, self.scope().pc);
-        let unit = self.word(function.unit_address());
-        if let Some(Val::Tagged(_, slot)) = self.recall(unit, key) {
-            return slot;
-        }
-        let (closure, epoch, cache) = (
-            self.closure_at(self.scopes.len() - 1),
-            self.load_vm(layout::EPOCH, memory::LOOKUP),
-            self.word(self.site().cache_address()),
-        );
-        let (done, stale) = (self.fork(&[I64]), self.cold_label());
-        let cached = self.load(cache, 0, memory::VOLATILE);
-        let is_current = self.compare(IntCC::Equal, cached, epoch);
-        self.divert(is_current, false, stale);
-        let slot = self.load(cache, 8, memory::VOLATILE);
-        self.jump(done, &[slot]);
-        self.bind(stale);
-        let operands = [closure, self.word(pc as u64), self.word(u64::from(key & 1 == 1))];
-        let slot = self.helper(helpers::link_global(), &operands);
-        self.guard_nonzero(slot);
-        let slot = self.join(done, &[slot])[0];
-        self.remember(unit, key, STRUCTURE, Val::Tagged(tag::INTEGER, slot));
-        slot
-    }
-
-    /// A key for `global_slot`. It is odd if the site's constant is to be checked, and not just its slot found.
-    fn global_key(&mut self, names: &[Name<'_>], purpose: u64) -> i32 {
-        let mixed = names.iter().fold(0, |mixed, name| mixed << 32 | u64::from(self.word(name.address()).0));
-        let node = self.constant(cranelift_codegen::ir::types::F64, mixed << 2 | purpose);
-        i32::MIN + (node.0 << 1 | purpose as u32 & 1) as i32
-    }
-
-    fn environment(&mut self) -> Node {
-        let closure = self.closure_at(self.scopes.len() - 1);
-        self.load(closure, layout::CLOSURE_ENVIRONMENT, memory::STACK)
-    }
-
-    pub(super) fn get_global(&mut self, constant: u32) -> Option<Val> {
-        let (site, name, function, pc) = (self.site(), self.name(constant)?, self.scope().function, self.scope().pc);
-        if site.has_seen(Seen::CALLS) {
-            return None;
-        }
-        if function.has_mixed_environments() || site.has_seen(Seen::NILS) || site.strikes() > 0 {
-            let operands = [self.environment(), self.word(name.address())];
-            let found = self.helper(helpers::get_name(), &operands);
-            return Some(self.found(found));
-        }
-        if let Some((value, member)) = function.constant_global(pc) {
-            let next = function.bytecode().code[pc + 1];
-            let field = member.filter(|_| next.op == Op::GetField).and_then(|_| self.name(next.c));
-            let key = self.global_key(&[&[name], field.as_slice()].concat(), 1);
-            self.global_slot(key);
-            let value = self.literal(value);
-            if let (Val::Tagged(_, library), Some(field), Some(member)) = (value, field, member) {
-                let (key, member) = (self.lookup_key(field) + (1 << 30), self.literal(member));
-                self.remember(library, key, STRUCTURE, member);
-            }
-            return Some(value);
-        }
-        let key = self.global_key(&[name], 0);
-        let slot = self.global_slot(key);
-        let value = self.load_value(slot, 0, memory_of(name));
-        Some(self.expect_usual(value))
-    }
-
-    pub(super) fn set_global(&mut self, register: u32, name: u32) -> Option<()> {
-        let (site, name) = (self.site(), self.name(name)?);
-        (!site.has_seen(Seen::CALLS)).then_some(())?;
-        let (value, environment) = (self.read(register), self.environment());
-        let value = self.allocate(value);
-        if self.scope().function.has_mixed_environments()
-            || name.is_metamethod()
-            || site.strikes() > 0
-            || site.has_seen(Seen::NILS | Seen::WATCHED)
-        {
-            let key = Val::Tagged(tag::SHORT_STRING, self.word(name.address()));
-            self.set_in_full(environment, key, value, true);
-            self.clobber(STRUCTURE | memory::FLAGS | memory_of(name));
-            return Some(());
-        }
-        let key = self.global_key(&[name], 2);
-        let slot = self.global_slot(key);
-        // A cache may have taken a native function or a table by value.
-        let old = self.load_value(slot, 0, memory_of(name));
-        for watched in [tag::NIL, tag::NATIVE, tag::TABLE] {
-            let matches = self.has_tag(old, watched);
-            self.guard(matches, false);
-        }
-        self.put(environment, (slot, 0), memory_of(name), value);
-        Some(())
     }
 }

@@ -7,15 +7,21 @@ use luwu_vm::tier::Cause;
 
 use super::state::{Kind, Map, Range, Register, State, Val};
 use super::{Builder, COMFORTABLE_NODES, MAX_NODES};
-use crate::ir::{End, Label, Memory, Node};
+use crate::ir::{End, Label, Memory, Node, Op};
 
 /// The most nodes in a loop that is peeled.
 const MAX_PEELED: usize = 1200;
 
 /// A block that has not been ended, and the state at its end.
-pub struct Edge<'a> {
+pub struct Edge {
     block: Label,
-    state: State<'a>,
+    state: State,
+}
+
+impl Edge {
+    pub fn top(&self) -> Option<usize> {
+        self.state.top
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,12 +55,12 @@ struct Header {
     registers: Vec<(usize, Crossing, bool)>,
 }
 
-impl<'a> Builder<'a> {
-    pub(super) fn edge(&mut self) -> Edge<'a> {
+impl Builder<'_> {
+    pub(super) fn edge(&mut self) -> Edge {
         Edge { block: self.block, state: std::mem::take(&mut self.state) }
     }
 
-    fn resume(&mut self, edge: Edge<'a>) {
+    fn resume(&mut self, edge: Edge) {
         (self.block, self.state) = (edge.block, edge.state);
     }
 
@@ -74,7 +80,7 @@ impl<'a> Builder<'a> {
         }
         let registers = &self.state.registers;
         self.state.virtuals.retain(|&id, _| {
-            registers.iter().any(|register| matches!(register, Register::Held(Val::Virtual(held), _) if *held == id))
+            registers.iter().any(|register| matches!(register, Register::Held(Val::Virtual(_, held), _) if *held == id))
         });
     }
 
@@ -82,7 +88,7 @@ impl<'a> Builder<'a> {
     pub(super) fn goto(&mut self, pc: usize) {
         let from = self.scope().pc;
         self.arrive(pc);
-        if self.scopes.len() == 1 && !self.request.span().contains(&pc) {
+        if self.scopes.len() == 1 && !self.request.span.contains(&pc) {
             self.leave();
         } else if self.site().was_reached() {
             let edge = self.edge();
@@ -129,7 +135,7 @@ impl<'a> Builder<'a> {
                 self.build_loop(pc, end);
                 pc = end;
             } else if self.enter(pc) {
-                self.instruction(self.scope().function.bytecode().code[pc]);
+                self.instruction(self.scope().function.code[pc]);
             }
             pc += 1;
         }
@@ -142,7 +148,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs `action` at the end of each edge.
-    fn on_each(&mut self, edges: &mut Vec<Edge<'a>>, mut action: impl FnMut(&mut Self)) {
+    pub(super) fn on_each(&mut self, edges: &mut Vec<Edge>, mut action: impl FnMut(&mut Self)) {
         *edges = (std::mem::take(edges).into_iter())
             .map(|edge| {
                 self.resume(edge);
@@ -152,18 +158,20 @@ impl<'a> Builder<'a> {
             .collect();
     }
 
-    pub(super) fn merge(&mut self, mut edges: Vec<Edge<'a>>) {
+    pub(super) fn merge(&mut self, mut edges: Vec<Edge>) {
         if edges.len() == 1 {
             return self.resume(edges.remove(0));
         }
         let count = edges.iter().map(|edge| edge.state.registers.len()).min().unwrap_or(0);
-        let held = |edge: &Edge<'_>, index| {
+        let held = |edge: &Edge, index| {
             if let Register::Held(value, _) = edge.state.register(index) { Some(value) } else { None }
         };
-        // A table stays virtual only if it is the same, and in the same registers, on every edge.
+        // An object stays virtual only if it is the same, and in the same registers, on every edge.
         let is_shared = |id: usize| {
-            let places = |edge: &Edge<'_>| {
-                (0..count).filter(|&index| held(edge, index) == Some(Val::Virtual(id))).collect::<Vec<_>>()
+            let places = |edge: &Edge| {
+                (0..count)
+                    .filter(|&index| matches!(held(edge, index), Some(Val::Virtual(_, held)) if held == id))
+                    .collect::<Vec<_>>()
             };
             edges.windows(2).all(|pair| {
                 pair[0].state.virtuals.get(&id) == pair[1].state.virtuals.get(&id)
@@ -235,6 +243,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Whether a loop has made enough iterations, in all and for each time that it started, to be worth peeling.
+    fn is_long_running(&self, first: usize, last: usize) -> bool {
+        let hits = |pc: usize| self.scope().function.site(pc).hits();
+        self.frequency() >= 0.5 && hits(last) >= 2 * first.checked_sub(1).map_or(0, hits) || !self.trials.is_empty()
+    }
+
     fn build_loop(&mut self, first: usize, last: usize) {
         // A loop that is entered at its test runs that far in a straight line.
         if self.scope().pending.keys().any(|pc| (first + 1..=last).contains(pc)) {
@@ -248,10 +262,11 @@ impl<'a> Builder<'a> {
         let key = (self.scope().identity, first);
         let guess = self.guesses.loops.get(&key).copied().unwrap_or_default();
         let has_inner = self.scope().analysis.loop_end[first + 1..=last].iter().any(Option::is_some);
-        let peels =
-            !(guess.has_calls || guess.is_unpeelable || has_inner) && self.graph.instructions.len() < COMFORTABLE_NODES;
+        let peels = self.is_long_running(first, last)
+            && !(guess.has_calls || guess.is_unpeelable || has_inner)
+            && self.graph.instructions.len() < COMFORTABLE_NODES;
         self.loops += 1;
-        self.scope_mut().loop_depth += 1;
+
         let (outer_effects, calls, loops, size) =
             (std::mem::take(&mut self.effects), self.calls, self.loops, self.graph.instructions.len());
 
@@ -275,7 +290,7 @@ impl<'a> Builder<'a> {
             self.poll(|this| this.close_loop(&general));
             self.close_loop(second.as_ref().unwrap_or(&general));
         }
-        self.scope_mut().loop_depth -= 1;
+
         self.effects |= outer_effects;
     }
 
@@ -370,8 +385,8 @@ impl<'a> Builder<'a> {
             Val::Number(node) | Val::Whole(node, _) | Val::Boolean(node) | Val::Tagged(_, node) => {
                 self.bits_of(node).is_some()
             }
-            Val::Vector(components) => components.iter().all(|&node| self.bits_of(node).is_some()),
-            Val::Boxed { .. } | Val::Virtual(_) => false,
+            Val::Vector(node) => matches!(self.graph[node].op, Op::Vector(_)),
+            Val::Boxed { .. } | Val::Virtual(..) => false,
         }
     }
 }

@@ -5,11 +5,11 @@
 
 use std::rc::Rc;
 
-use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Opcode, Type};
 use luwu_bytecode::{Instruction, OPEN, Op};
-use luwu_vm::tier::{self, Cause, Exit, ExitFrame, ExitTable, Recipe, Word, helpers, layout, tag};
+use luwu_vm::tier::{self, Caller, Cause, Exit, ExitFrame, ExitObject, Recipe, Word, helpers, layout, tag};
 
 use super::state::{Kind, Register, Val};
 use super::values::slot;
@@ -17,34 +17,32 @@ use super::{Builder, Scope};
 use crate::analysis::Analysis;
 use crate::ir::{self, End, Node, memory};
 
-impl<'a> Builder<'a> {
+/// Where an item is in a list, to which it is added if need be.
+fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+impl Builder<'_> {
     /// Builds the whole unit.
     pub(super) fn unit(&mut self, analysis: Rc<Analysis>) {
-        let (function, span) = (self.request.function(), self.request.span());
-        let (pending, returns) = Default::default();
-        self.scopes.push(Scope {
-            function,
-            analysis,
-            base: 0,
-            pc: span.start,
-            identity: 0,
-            loop_depth: 0,
-            pending,
-            results: 0,
-            returns,
-        });
-        self.slots_needed = function.frame_size();
+        let (function, span) = (self.request.function(), self.request.span.clone());
+        let visits = if self.request.is_loop { function.site(span.start).hits() } else { function.calls };
+        self.scopes.push(Scope { weight: 1.0 / visits.max(1) as f32, ..Scope::new(function, analysis, span.start) });
+        self.slots_needed = function.frame_size;
         let entry = self.label(&[I64, I64]);
         self.bind(entry);
-        self.state.registers = vec![Register::Stored(Kind::Any); function.bytecode().registers.into()];
+        self.state.registers = vec![Register::Stored(Kind::Any); function.registers.into()];
         self.arrive(span.start);
 
         let needs = [(); 2].map(|()| {
             self.add_node(ir::Instruction { op: ir::Op::Constant(0), ty: I64, arguments: Default::default() })
         });
         self.prologue(needs);
-        if self.request.is_loop() {
-            self.prepare_entry_to_loop(function.bytecode().code[span.end - 1]);
+        if self.request.is_loop {
+            self.prepare_entry_to_loop(function.code[span.end - 1]);
         }
         self.goto(span.start);
         self.region(span.start, span.end - 1, false);
@@ -123,42 +121,83 @@ impl<'a> Builder<'a> {
 
     /// Puts every register and frame in the stack, with `ip` as the current function's, and returns its frame.
     pub(super) fn synchronise(&mut self, ip: u64) -> Node {
-        (0..self.state.registers.len()).for_each(|index| self.save(index));
+        self.save_from(0);
         let (vm, first) = (self.vm(), self.load_vm(layout::FRAME, memory::STACK));
         if let Some(top) = self.state.top {
             let top = self.address_of(top);
             self.store(vm, layout::TOP, top);
         }
-        let depth = self.scopes.len() - 1;
-        for level in 0..=depth {
-            let Scope { function, base, pc, .. } = self.scopes[level];
-            let offset = level as i32 * layout::FRAME_SIZE;
-            self.store_word(first, offset + layout::FRAME_IP, if level == depth { ip } else { function.return_ip(pc) });
+        for level in 0..self.scopes.len() {
+            let Scope { function, base, pc, shift, frame, caller, .. } = self.scopes[level];
+            let offset = frame as i32 * layout::FRAME_SIZE;
+            let ip = if level + 1 == self.scopes.len() { ip } else { function.return_ip(pc) };
+            self.store_word(first, offset + layout::FRAME_IP, ip);
             if level > 0 {
-                let caller = &self.scopes[level - 1];
-                let wanted = caller.function.bytecode().code[caller.pc].c;
-                let (closure, base) = (self.closure_at(level), self.address_of(base));
-                self.start_frame(first, offset, closure, base, wanted);
+                let closure = self.closure_at(level);
+                let (closure, registers) = (self.payload(closure, tag::CLOSURE), self.address_of(base));
+                self.start_frame(first, offset, closure, registers, caller.word(shift));
+                self.prepare_caller(first, level);
             }
         }
+        let depth = self.scope().frame;
         let frame = self.with(Opcode::Iadd, first, depth as u64 * layout::FRAME_SIZE as u64);
         if depth > 0 {
             self.store(vm, layout::FRAME, frame);
         }
+        self.count_metamethods(Opcode::Iadd);
         self.frames_needed = self.frames_needed.max(depth);
         self.state.known.clear();
         frame
     }
 
-    /// Fills in a frame whose registers start at `base`, for a call that wants `results`.
-    pub(super) fn start_frame(&mut self, frame: Node, offset: i32, closure: Node, base: Node, results: u32) {
-        self.store(frame, offset + layout::FRAME_FUNCTION, closure);
+    /// Fills in a frame whose registers start at `base`. `wanted` is its caller's [word](Caller::word).
+    pub(super) fn start_frame(&mut self, frame: Node, offset: i32, function: Node, base: Node, wanted: u64) {
+        self.store(frame, offset + layout::FRAME_FUNCTION, function);
         self.store(frame, offset + layout::FRAME_BASE, base);
-        self.store_word(
-            frame,
-            offset + layout::FRAME_WANTED,
-            tier::wanted((results != OPEN).then_some(results as usize)),
-        );
+        self.store_word(frame, offset + layout::FRAME_WANTED, wanted);
+    }
+
+    /// Does what the frame below an inlined function's needs, if that was called by `pcall` or as a metamethod.
+    fn prepare_caller(&mut self, frames: Node, level: usize) {
+        let Scope { base, shift, frame, caller, .. } = self.scopes[level];
+        let offset = (frame as i32 - 1) * layout::FRAME_SIZE;
+        let saved = match caller {
+            Caller::Call(_) => return,
+            Caller::Protected(results, is_handled) => {
+                let origin = base - shift - 2 - usize::from(is_handled);
+                let protector = self.read_at(origin);
+                let (protector, arguments) = (self.payload(protector, tag::NATIVE), self.address_of(origin + 1));
+                self.start_frame(frames, offset, protector, arguments, Caller::Call(results).word(0));
+                let marker = self.word(if is_handled { layout::HANDLE } else { layout::CATCH });
+                self.append(
+                    ir::Op::Store(Opcode::Istore8, offset + layout::FRAME_MARKER),
+                    Type::default(),
+                    &[frames, marker],
+                );
+                let (vm, thread) = (self.vm(), self.load_vm(layout::THREAD, memory::STACK));
+                let nested = self.load_count(vm, layout::NESTED, memory::VOLATILE);
+                let outside = self.load_as(Opcode::Uload16, I64, thread, layout::THREAD_NESTED, memory::STACK);
+                let inside = self.binary(Opcode::Isub, nested, outside);
+                self.with(Opcode::Iadd, inside, self.metamethods(level) as u64)
+            }
+            _ => self.word(0),
+        };
+        self.store_count(frames, offset + layout::FRAME_SAVED, saved);
+    }
+
+    /// How many of the first `levels` inlined functions, with the unit's own, are metamethods.
+    pub(super) fn metamethods(&self, levels: usize) -> usize {
+        self.scopes[1..levels].iter().filter(|scope| scope.caller.is_metamethod()).count()
+    }
+
+    /// Adds the inlined metamethods to the VM's count of nested calls, or takes them away.
+    fn count_metamethods(&mut self, opcode: Opcode) {
+        if let count @ 1.. = self.metamethods(self.scopes.len()) {
+            let vm = self.vm();
+            let nested = self.load_count(vm, layout::NESTED, memory::VOLATILE);
+            let nested = self.with(opcode, nested, count as u64);
+            self.store_count(vm, layout::NESTED, nested);
+        }
     }
 
     /// Undoes `synchronise`, once scripts may have run. `frame` is the current function's, if the VM has another.
@@ -173,23 +212,14 @@ impl<'a> Builder<'a> {
         self.state.known.clear();
         self.clobber(memory::EVERYTHING);
         self.state.slots.clear();
-        let depth = self.scopes.len() as u64 - 1;
+        self.count_metamethods(Opcode::Isub);
+        let depth = self.scope().frame as u64;
         if frame.is_some() || depth > 0 {
             let (vm, frame) = (self.vm(), frame.unwrap_or_else(|| self.load_vm(layout::FRAME, memory::VOLATILE)));
             let first = self.with(Opcode::Isub, frame, depth * layout::FRAME_SIZE as u64);
             self.store(vm, layout::FRAME, first);
             self.assume(ir::Op::Load(Opcode::Load, layout::FRAME, memory::STACK), vm, first);
         }
-    }
-
-    /// The closure of the function at a level of inlining. An inlined one is in the register below its first.
-    pub(super) fn closure_at(&mut self, level: usize) -> Node {
-        if level == 0 {
-            let frame = self.load_vm(layout::FRAME, memory::STACK);
-            return self.load(frame, layout::FRAME_FUNCTION, memory::IMMUTABLE);
-        }
-        let closure = self.read_at(self.scopes[level].base - 1);
-        self.payload(closure, tag::CLOSURE)
     }
 
     /// Has the interpreter run the current instruction, and goes on from wherever it did.
@@ -201,7 +231,7 @@ impl<'a> Builder<'a> {
         self.calls += 1;
         self.recover(None);
         let written = self.scope().analysis.written[pc];
-        for register in (0..function.bytecode().registers).filter(|&register| written.contains(register.into())) {
+        for register in (0..function.registers).filter(|&register| written.contains(register.into())) {
             self.state.set(self.index(register.into()), Register::Stored(Kind::Any));
         }
         match (instruction.op, instruction.target()) {
@@ -211,7 +241,7 @@ impl<'a> Builder<'a> {
                 self.branch(has_jumped, target as usize, pc + 1, |_| {});
             }
             (Op::Call | Op::CallBuiltin, _) => self.after_call(instruction.a, instruction.c),
-            (Op::Varargs, _) if instruction.b == OPEN => self.after_call(instruction.a, instruction.b),
+            (Op::TailCall, _) => self.after_call(instruction.a, OPEN),
             (op, _) => {
                 self.state.top = self.state.top.filter(|_| op != Op::SetList);
                 self.goto(pc + 1);
@@ -242,7 +272,7 @@ impl<'a> Builder<'a> {
     pub(super) fn expected_results(&self) -> Option<usize> {
         self.site()
             .results()
-            .filter(|&count| self.index(0) + self.scope().function.frame_size() + count <= tier::MAX_SLOTS)
+            .filter(|&count| self.index(0) + self.scope().function.frame_size + count <= tier::MAX_SLOTS)
     }
 
     /// The exit that has the interpreter run the current instruction.
@@ -255,24 +285,27 @@ impl<'a> Builder<'a> {
                 registers.push((index, self.recipe(value, &mut values, &mut ids)));
             }
         }
-        let tables = (ids.iter().map(|id| &self.state.virtuals[id]))
-            .map(|table| {
-                let metatable = table.metatable.map(|metatable| Val::Tagged(tag::TABLE, metatable));
-                let mut recipes = |list: &[Val]| {
-                    list.iter().map(|&value| self.recipe(value, &mut values, &mut Vec::new())).collect::<Vec<_>>()
-                };
-                let (fields, elements, metatable) =
-                    (recipes(&table.fields), recipes(&table.elements), recipes(metatable.as_slice()).pop());
-                ExitTable { layout: table.layout, shape: table.shape, fields, elements, metatable }
+        let objects = (ids.iter().map(|id| &self.state.virtuals[id]))
+            .map(|object| {
+                let [fields, elements] = [&object.fields, &object.elements]
+                    .map(|list| list.iter().map(|&value| self.recipe(value, &mut values, &mut Vec::new())).collect());
+                ExitObject { form: object.form, fields, elements, table: self.exit_word(object.table, &mut values) }
             })
             .collect();
         let frames = self
             .scopes
             .iter()
-            .map(|scope| ExitFrame { function: scope.function, pc: scope.pc, base: scope.base })
+            .map(|&Scope { function, pc, base, shift, caller, .. }| ExitFrame {
+                function: function.target.address,
+                pc,
+                base,
+                shift,
+                caller,
+            })
             .collect();
-        let exit = Exit { frames, registers, tables, top: self.state.top, cause: self.cause };
-        self.frames_needed = self.frames_needed.max(self.scopes.len() - 1);
+        let (top, cause, summary) = (self.state.top, self.cause, self.site().summary());
+        let exit = Exit { frames, registers: registers.into(), objects, top, cause, summary };
+        self.frames_needed = self.frames_needed.max(self.scope().frame);
         if values.len() > tier::MAX_EXIT_VALUES {
             // Too large a graph is turned down, and this is as good as that.
             self.graph
@@ -286,22 +319,20 @@ impl<'a> Builder<'a> {
         self.exits.len() as u32 - 1
     }
 
+    fn exit_word(&self, node: Node, values: &mut Vec<Node>) -> Word {
+        self.bits_of(node).map_or_else(|| Word::Saved(position(values, node)), Word::Constant)
+    }
+
     fn recipe(&self, value: Val, values: &mut Vec<Node>, virtuals: &mut Vec<usize>) -> Recipe {
-        fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-            list.iter().position(|other| *other == item).unwrap_or_else(|| {
-                list.push(item);
-                list.len() - 1
-            })
-        }
-        let mut word = |node| self.bits_of(node).map_or_else(|| Word::Saved(position(values, node)), Word::Constant);
+        let mut word = |node| self.exit_word(node, values);
         match value {
             Val::Boxed { head, payload, .. } => Recipe::Words(word(head), word(payload)),
             Val::Number(number) => Recipe::Words(Word::Constant(tag::NUMBER.into()), word(number)),
             Val::Tagged(tag, payload) => Recipe::Words(Word::Constant(tag.into()), word(payload)),
             Val::Whole(whole, _) => Recipe::Whole(word(whole)),
             Val::Boolean(condition) => Recipe::Boolean(word(condition)),
-            Val::Vector(components) => Recipe::Vector(components.map(word)),
-            Val::Virtual(id) => Recipe::Table(position(virtuals, id)),
+            Val::Vector(vector) => Recipe::Vector(position(values, vector)),
+            Val::Virtual(_, id) => Recipe::Object(position(virtuals, id)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! `bit32` and `integer`, inline.
 
 use cranelift_codegen::ir::Opcode;
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use luwu_vm::tier::tag;
 
@@ -80,7 +80,10 @@ impl Builder<'_> {
             highest >>= 32 - width;
             self.with(Opcode::Band, shifted, highest as u64)
         } else {
-            self.bitwise(name, arguments, Self::bits, |this, count| this.integral(count).0)?
+            self.bitwise(name, arguments, Self::bits, |this, count| {
+                let count = this.integral(count);
+                this.within(count, Range::I32)
+            })?
         };
         let upper = |value: &Val| {
             if let Val::Whole(_, range @ Range(0.., _)) = *value { range.1.min(highest) } else { highest }
@@ -95,6 +98,22 @@ impl Builder<'_> {
             _ => highest,
         };
         Some(Val::Whole(self.unary(Opcode::Uextend, I64, bits), Range(0, highest)))
+    }
+
+    /// One of the signed divisions, by a positive divisor.
+    fn divide(&mut self, name: &str, dividend: Node, divisor: Node) -> Node {
+        let zero = self.word(0);
+        self.guard_compare(IntCC::SignedLessThan, zero, divisor);
+        let (quotient, remainder) =
+            (self.binary(Opcode::Sdiv, dividend, divisor), self.binary(Opcode::Srem, dividend, divisor));
+        let sign = self.with(Opcode::Sshr, remainder, 63);
+        let correction = self.binary(Opcode::Band, sign, divisor);
+        match name {
+            "div" => quotient,
+            "rem" => remainder,
+            "idiv" => self.binary(Opcode::Iadd, quotient, sign),
+            _ => self.binary(Opcode::Iadd, remainder, correction),
+        }
     }
 
     pub(super) fn integer_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
@@ -130,7 +149,21 @@ impl Builder<'_> {
                 let (a, b) = (integer(self, a), integer(self, b));
                 return Some(Val::Boolean(self.compare(order, a, b)));
             }
+            ("div" | "rem" | "idiv" | "mod", &[a, b], ..) => {
+                let (a, b) = (integer(self, a), integer(self, b));
+                self.divide(name, a, b)
+            }
             ("create", &[Val::Whole(whole, _)], ..) => whole,
+            ("create", &[number], ..) => {
+                let number = self.number(number);
+                let whole = self.unary(Opcode::FcvtToSintSat, I64, number);
+                let (back, is_saturated) =
+                    (self.unary(Opcode::FcvtFromSint, F64, whole), self.is(whole, i64::MAX as u64));
+                let is_exact = self.compare_floats(FloatCC::Equal, back, number);
+                self.guard(is_exact, true);
+                self.guard(is_saturated, false);
+                whole
+            }
             ("tonumber", &[value], ..) => {
                 let value = integer(self, value);
                 return Some(Val::Number(self.unary(Opcode::FcvtFromSint, F64, value)));

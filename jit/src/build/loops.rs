@@ -4,7 +4,7 @@ use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I64;
 use luwu_bytecode::{Instruction, Op};
-use luwu_vm::tier::{Callee, Seen, helpers, layout, tag};
+use luwu_vm::tier::{Callee, Caller, Seen, helpers, layout, tag};
 use luwu_vm::{Metamethod, Role};
 
 use super::Builder;
@@ -26,7 +26,7 @@ impl Builder<'_> {
 
     /// Checks the types of a numeric loop's registers once, when the unit starts in the middle of it.
     pub(super) fn prepare_entry_to_loop(&mut self, last: Instruction) {
-        let site = self.scope().function.site(self.request.span().end - 1);
+        let site = self.scope().function.site(self.request.span.end - 1);
         if last.op == Op::ForLoop && self.site().strikes() == 0 && site.was_reached() {
             self.whole_controls(last.a, last.b == 1, site.strikes() == 0 && !site.has_seen(Seen::FRACTIONS));
         }
@@ -116,6 +116,11 @@ impl Builder<'_> {
                 self.goto(c as usize);
                 return Some(());
             }
+            Callee::Native(builtin) if builtin.role() == Role::None => {
+                self.expect_builtin(iterator, builtin);
+                self.goto(c as usize);
+                return Some(());
+            }
             _ => return None,
         };
         let (mode, cursor) = (if stops_at_hole { self.boolean(false) } else { self.nil() }, self.word(0));
@@ -167,8 +172,7 @@ impl Builder<'_> {
         let length = self.load_count(table, layout::TABLE_LENGTH, memory::LENGTH);
         let has_more = self.compare(IntCC::UnsignedLessThan, cursor, length);
         if visits_all {
-            let (shape, empty) =
-                (self.load(table, layout::TABLE_SHAPE, memory::SHAPE), self.request.empty_shape().address());
+            let (shape, empty) = (self.load(table, layout::TABLE_SHAPE, memory::SHAPE), self.request.empty_shape.0);
             self.pin(shape, empty);
         }
         self.branch(has_more, c as usize, self.scope().pc + 1, |this| {
@@ -191,7 +195,7 @@ impl Builder<'_> {
         let mode = self.word((mode == tag::NIL).into());
         let (next, vm) = (self.helper(helpers::advance(), &[table, cursor, mode]), self.vm());
         let [key, value] = [0, 1]
-            .map(|index| self.load_kind(vm, layout::RESULT + index * layout::VALUE, Kind::Any))
+            .map(|index| self.load_any(vm, layout::RESULT + index * layout::VALUE))
             .map(|value| self.words(value));
         let joined = self.join(done, &[next, key[0], key[1], value[0], value[1]]);
         let has_more = self.compare_with(IntCC::NotEqual, joined[0], 0);
@@ -199,19 +203,30 @@ impl Builder<'_> {
     }
 
     fn call_iterator(&mut self, Instruction { a, b, c, .. }: Instruction) -> Option<()> {
-        let function = match self.site().callee() {
-            Callee::Script(function) => Some(function),
-            Callee::Scripts => None,
+        let (callee, iterator, origin) = (self.site().callee(), self.read(a), self.index(a + 3));
+        let target = if let Callee::Script(target) = callee { Some(target) } else { None };
+        match callee {
+            Callee::Script(_) | Callee::Scripts => self.expect_closure(self.index(a), target),
+            Callee::Native(builtin) if builtin.is_leaf() => self.expect_builtin(iterator, builtin),
             _ => return None,
-        };
-        let closure = self.expect_closure(a, function);
-        for offset in 1..3 {
-            let argument = self.read(a + offset);
-            self.write(a + 3 + offset, argument);
         }
-        self.call_script(closure, function, a + 3, 2, b);
-        self.state.registers.truncate(self.index(a + 3));
-        (0..b).for_each(|offset| self.state.set(self.index(a + 3 + offset), Register::Stored(Kind::Any)));
+        for offset in 0..3 {
+            let value = self.read(a + offset);
+            self.write(a + 3 + offset, value);
+        }
+        if let Some(plan) = target.and_then(|target| self.plan(target, origin, 2)) {
+            if !self.inline(plan, Caller::Call(Some(b as usize)), Some(b as usize)) {
+                return Some(());
+            }
+        } else {
+            let count = self.word(2);
+            match callee {
+                Callee::Native(builtin) => self.run_leaf(builtin, a + 3, count, b),
+                _ => self.call_script(target, a + 3, count, b),
+            }
+            self.state.registers.truncate(origin);
+            (origin..origin + b as usize).for_each(|index| self.state.set(index, Register::Stored(Kind::Any)));
+        }
         let first = self.read(a + 3);
         self.write(a + 2, first);
         let is_over = self.has_tag(first, tag::NIL);

@@ -1,7 +1,7 @@
 //! Builds a unit's graph by running its bytecode abstractly, under the assumptions that its profile suggests.
 //!
 //! Optimisation happens on the way: values stay unboxed, repeated loads and guards are dropped, callees are inlined,
-//! and a table is not allocated until its address is needed. The first iteration of an inner loop is peeled off, so
+//! and a table or a closure is not allocated until its address is needed. The first iteration of an inner loop is peeled off, so
 //! whatever it checks or loads that cannot change is not done again. What a loop does is not known until its end, so
 //! the builder guesses, and builds the whole graph again if a guess was wrong.
 //!
@@ -12,22 +12,30 @@ mod arithmetic;
 mod buffers;
 mod builtins;
 mod calls;
+mod closures;
 mod elements;
 mod emit;
 mod fields;
 mod flow;
 mod frames;
+mod globals;
+mod inline;
 mod integers;
 mod loops;
+mod metamethods;
 mod objects;
 mod state;
 mod values;
+mod varargs;
+mod vectors;
 
 use std::rc::Rc;
+use std::sync::atomic::AtomicU8;
 
 use cranelift_codegen::ir::Type;
 use luwu_bytecode::{Instruction, Op};
-use luwu_vm::tier::{Cause, Exit, Function, Request, Site};
+use luwu_vm::Builtin;
+use luwu_vm::tier::{Caller, Cause, Exit, Function, Request, Seen, Site};
 
 use crate::analysis::Analysis;
 use crate::ir::{Graph, Label, Memory, Node};
@@ -36,36 +44,54 @@ use state::{Map, State};
 
 const MAX_ATTEMPTS: usize = 16;
 /// The size of graph past which nothing more is inlined or peeled.
-const COMFORTABLE_NODES: usize = 5000;
-const MAX_NODES: usize = 30_000;
+const COMFORTABLE_NODES: usize = 4000;
+pub const MAX_NODES: usize = 30_000;
 
 /// The unit's function, or one that is being inlined into it.
 struct Scope<'a> {
-    function: Function<'a>,
+    function: &'a Function,
     analysis: Rc<Analysis>,
+    pc: usize,
     /// Its first register, among those of the whole unit.
     base: usize,
-    pc: usize,
+    /// How many arguments are below that, if it is variadic and inlined.
+    shift: usize,
+    /// How many frames are between the unit's and its own, with that.
+    frame: usize,
+    caller: Caller,
+    /// How many results its caller takes, unless that is all of them.
+    results: Option<usize>,
     /// The same for this call of this function in every attempt.
     identity: u64,
-    loop_depth: usize,
+    /// What one hit of its sites stands for, in executions for each call or iteration of the unit.
+    weight: f32,
     /// The ways into each instruction that has not been translated yet.
-    pending: Map<usize, Vec<Edge<'a>>>,
-    /// How many results its caller takes.
-    results: usize,
-    returns: Vec<Edge<'a>>,
+    pending: Map<usize, Vec<Edge>>,
+    returns: Vec<Edge>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(function: &'a Function, analysis: Rc<Analysis>, pc: usize) -> Scope<'a> {
+        let (base, shift, frame, results, identity, weight, pending, returns) = Default::default();
+        let caller = Caller::Discard;
+        Scope { function, analysis, pc, base, shift, frame, caller, results, identity, weight, pending, returns }
+    }
 }
 
 struct Builder<'a> {
-    request: &'a Request<'a>,
+    request: &'a Request,
+    /// The bytes that are left for guards that are to fail once. It is empty if none are.
+    trials: &'a [AtomicU8],
     graph: Graph,
     block: Label,
-    state: State<'a>,
+    state: State,
     scopes: Vec<Scope<'a>>,
     /// How many `fork`s have not been joined.
     forks: usize,
     constants: Map<(Type, u64), Node>,
-    exits: Vec<Exit<'a>>,
+    /// The definition of each native function that is a constant.
+    natives: Map<Node, &'static Builtin>,
+    exits: Vec<Exit>,
     /// Why the guards that are emitted now would fail.
     cause: Cause,
     /// The memory that may have been written since the start of the loop.
@@ -81,11 +107,15 @@ struct Builder<'a> {
 }
 
 /// The graph and the exits of the unit that `request` asks for, or why there is none.
-pub fn build<'a>(request: &'a Request<'a>) -> Result<(Graph, Vec<Exit<'a>>), &'static str> {
+///
+/// If there are `trials`, each guard takes one, and fails the first time that it is reached.
+pub fn build(request: &Request, trials: &[AtomicU8]) -> Result<(Graph, Vec<Exit>), &'static str> {
     let (mut guesses, mut analyses) = Default::default();
     for _ in 0..MAX_ATTEMPTS {
         let mut builder = Builder {
             request,
+            trials,
+            natives: Map::default(),
             graph: Graph::default(),
             block: Label(0),
             state: State::default(),
@@ -117,8 +147,8 @@ pub fn build<'a>(request: &'a Request<'a>) -> Result<(Graph, Vec<Exit<'a>>), &'s
 }
 
 impl<'a> Builder<'a> {
-    fn analyse(&mut self, function: Function<'a>) -> Option<Rc<Analysis>> {
-        self.analyses.entry(function.address()).or_insert_with(|| Analysis::new(function).map(Rc::new)).clone()
+    fn analyse(&mut self, function: &Function) -> Option<Rc<Analysis>> {
+        self.analyses.entry(function.target.address).or_insert_with(|| Analysis::new(function).map(Rc::new)).clone()
     }
 
     fn scope(&self) -> &Scope<'a> {
@@ -142,16 +172,21 @@ impl<'a> Builder<'a> {
 
     /// Translates the current instruction, and passes control to its successors.
     fn instruction(&mut self, instruction: Instruction) {
-        let is_trusted = self.site().strikes() < 2;
+        let is_call = matches!(instruction.op, Op::Call | Op::CallBuiltin);
+        let is_trusted = self.site().strikes() < 2 + u8::from(is_call);
         let is_done = match instruction.op {
             Op::Return => return self.return_values(instruction),
-            Op::TailCall => return self.leave(),
+            Op::TailCall => return self.tail_call(instruction),
             Op::Jump => return self.goto(instruction.c as usize),
+            Op::Varargs => return self.varargs(instruction),
             _ if !is_trusted => None,
             Op::ForPrepare | Op::ForLoop => return self.numeric_loop(instruction),
             Op::IteratePrepare => return self.iterate_prepare(instruction).unwrap_or_else(|| self.step(instruction)),
             Op::IterateLoop => return self.iterate(instruction).unwrap_or_else(|| self.step(instruction)),
             Op::Call | Op::CallBuiltin => return self.call(instruction).unwrap_or_else(|| self.step(instruction)),
+            _ if self.site().has_seen(Seen::CALLS) => {
+                return self.overloaded(instruction).unwrap_or_else(|| self.step(instruction));
+            }
             _ if instruction.target().is_some() => {
                 return self.test(instruction).unwrap_or_else(|| self.step(instruction));
             }
@@ -167,19 +202,19 @@ impl<'a> Builder<'a> {
     fn straight(&mut self, instruction: Instruction) -> Option<()> {
         let Instruction { op, a, b, c } = instruction;
         let result = match op {
-            Op::Load => self.literal(self.scope().function.constant(b)),
+            Op::Load => self.literal(self.scope().function.constants[b as usize]),
             Op::Move => self.read(b),
             Op::GetUpvalue => self.upvalue(b),
             Op::GetCell => self.get_cell(b),
             Op::GetGlobal => self.get_global(b)?,
             Op::GetField => self.get_field(b, c)?,
             Op::GetIndex => self.get_index(b, c)?,
-            Op::NewTable | Op::NewRecord => self.new_table(instruction)?,
+            Op::NewTable | Op::NewRecord => self.new_table()?,
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::FloorDiv | Op::Mod | Op::Pow => self.arithmetic(op, b, c)?,
             Op::Negate => self.negate(b)?,
             Op::Not | Op::And | Op::Or => self.logic(op, b, c),
             Op::Length => self.length(b)?,
-            Op::Concat | Op::Interpolate => self.concatenate(op, b, c)?,
+            Op::Concat | Op::Interpolate => self.concatenate(op, b, c),
             Op::SetCell => {
                 self.set_cell(a, b);
                 return Some(());
@@ -191,10 +226,13 @@ impl<'a> Builder<'a> {
             Op::SetGlobal => return self.set_global(a, b),
             Op::SetField => return self.set_field(a, b, c),
             Op::SetIndex => return self.set_index(a, b, c),
-            Op::SetList => return self.set_list(a, b, c),
+            Op::SetList => {
+                self.set_list(a, b, c);
+                return Some(());
+            }
             Op::Method => return self.method(a, b, c),
             Op::Closure | Op::SharedClosure => return self.new_closure(instruction),
-            Op::Varargs => return self.varargs(a, b),
+
             _ => return None,
         };
         self.write(a, result);

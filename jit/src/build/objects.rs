@@ -1,23 +1,23 @@
-//! Making tables, closures and strings, and reaching upvalues.
+//! Making tables and strings, and allocating the objects that have been put off.
 
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use luwu_bytecode::{Capture, Instruction, Op};
+use luwu_bytecode::Op;
 use luwu_vm::Metamethod;
-use luwu_vm::tier::{self, HeapCell, Name, Seen, helpers, layout, tag};
+use luwu_vm::tier::{self, Form, HeapCell, Name, Product, Seen, Shape, TableLayout, helpers, layout, tag};
 
 use super::Builder;
-use super::state::{Kind, Register, Val, Virtual};
+use super::state::{Kind, Val, Virtual};
 use super::values::slot;
 use crate::ir::{self, End, Node, memory};
 
 /// The most fields that are added to a table while it is virtual.
 const MAX_VIRTUAL_FIELDS: usize = 32;
 
-impl<'a> Builder<'a> {
+impl Builder<'_> {
     /// Returns from the unit with an error unless an allocation gave `result`, which is an address.
-    fn require_memory(&mut self, result: Node) {
+    pub(super) fn require_memory(&mut self, result: Node) {
         let (failed, is_null) = (self.cold_label(), self.is(result, 0));
         self.divert(is_null, true, failed);
         let next = self.block;
@@ -27,7 +27,7 @@ impl<'a> Builder<'a> {
         self.block = next;
     }
 
-    fn new_cell(&mut self, cell: HeapCell) -> Node {
+    pub(super) fn new_cell(&mut self, cell: HeapCell) -> Node {
         let (vm, next, end) = (
             self.vm(),
             self.load_vm(cell.next_offset(), memory::VOLATILE),
@@ -47,53 +47,48 @@ impl<'a> Builder<'a> {
         address
     }
 
-    pub(super) fn new_table(&mut self, Instruction { op, b, c, .. }: Instruction) -> Option<Val> {
-        let function = self.scope().function;
-        let (layout, shape) = function.constructor(self.scope().pc)?;
-        let template = if op == Op::NewRecord { &function.bytecode().templates[c as usize].fields[..] } else { &[] };
-        let fields = template.iter().map(|&(_, value)| self.literal(function.value_of(value))).collect();
+    pub(super) fn add_virtual(&mut self, object: Virtual) -> Val {
         self.virtuals += 1;
-        self.state.virtuals.insert(
-            self.virtuals,
-            Virtual { layout, shape, fields, elements: Vec::with_capacity(b as usize), metatable: None },
-        );
-        Some(Val::Virtual(self.virtuals))
+        self.state.virtuals.entry(self.virtuals).or_insert(object).value(self.virtuals)
     }
 
-    pub(super) fn set_list(&mut self, a: u32, b: u32, start: u32) -> Option<()> {
-        let count = self.count(a + 1, b)?;
-        let first = self.index(a + 1);
-        (first..first + count).for_each(|index| {
-            let value = self.read_at(index);
-            self.allocate(value);
-        });
-        if let Val::Virtual(id) = self.read(a)
-            && let table = &self.state.virtuals[&id]
-            && start == 0
-            && table.elements.is_empty()
-            && let Some(layout) = table.layout.with_list(count)
+    pub(super) fn new_table(&mut self) -> Option<Val> {
+        let Product::Table(layout, shape, fields) = self.scope().function.product(self.scope().pc)? else {
+            return None;
+        };
+        let (fields, table) = (fields.iter().map(|&value| self.literal(value)).collect(), self.word(0));
+        Some(self.add_virtual(Virtual { form: Form::Table(*layout, *shape), fields, elements: Vec::new(), table }))
+    }
+
+    pub(super) fn set_list(&mut self, a: u32, b: u32, start: u32) {
+        let elements = self.count(a + 1, b).map(|count| self.real_values(self.index(a + 1), count));
+        if let (Val::Virtual(_, id), Some(elements), 0) = (self.read(a), elements, start)
+            && let Some(table) = self.state.virtuals.get_mut(&id).filter(|table| table.elements.is_empty())
+            && let Form::Table(layout, shape) = table.form
+            && let Some(layout) = layout.with_list(elements.len())
         {
-            let elements = (first..first + count).map(|index| self.read_at(index)).collect();
-            let table = self.state.virtuals.get_mut(&id)?;
-            (table.layout, table.elements, self.state.top) = (layout, elements, None);
-            return Some(());
+            (table.form, table.elements) = (Form::Table(layout, shape), elements);
+        } else {
+            self.save_from(self.index(a));
+            let operands = [self.address_of(self.index(a)), self.measure(a + 1, b), self.word(start.into())];
+            self.attempt(helpers::set_list(), &operands);
+            self.clobber(super::elements::GROWTH);
         }
-        None
+        self.state.top = None;
     }
 
-    pub(super) fn set_virtual_field(&mut self, id: usize, name: Name<'a>, value: Val) -> Option<()> {
-        let Virtual { shape, metatable, .. } = self.state.virtuals[&id];
-        let position = shape.find(name);
+    pub(super) fn set_virtual_field(&mut self, id: usize, name: Name, value: Val) -> Option<()> {
+        let Virtual { form: Form::Table(layout, shape), table: metatable, .. } = self.state.virtuals[&id] else {
+            return None;
+        };
+        let position = self.request.position(shape, name);
         let may_be_nil = value.kind() == Kind::Any && self.site().has_seen(Seen::REMOVALS);
+        let has_room = self.request.count(shape) < MAX_VIRTUAL_FIELDS;
         let extended = match position {
-            None if !value.is_nil() => {
-                Some(self.request.extend(shape, name).filter(|_| shape.count() < MAX_VIRTUAL_FIELDS && !may_be_nil)?)
-            }
+            None if !value.is_nil() => Some(self.request.extend(shape, name).filter(|_| has_room && !may_be_nil)?),
             _ => None,
         };
-        if let Some(metatable) = metatable {
-            self.expect_lacks(metatable, &[Metamethod::NewIndex]);
-        }
+        self.expect_lacks(metatable, &[Metamethod::NewIndex]);
         if extended.is_some() {
             self.expect_present(value);
         }
@@ -102,33 +97,45 @@ impl<'a> Builder<'a> {
             (Some(position), _) => table.fields[position] = value,
             (_, Some(extended)) => {
                 table.fields.push(value);
-                (table.shape, table.layout) = (extended, table.layout.with_fields(extended.count()));
+                table.form = Form::Table(layout.with_fields(table.fields.len()), extended);
             }
             _ => {}
         }
         Some(())
     }
 
-    /// Allocates every virtual table but those in `keep`.
+    /// Allocates every virtual object but those in `keep`.
     pub(super) fn allocate_all(&mut self, keep: &[usize]) {
-        let mut ids: Vec<usize> = self.state.virtuals.keys().copied().filter(|id| !keep.contains(id)).collect();
-        ids.sort_unstable();
-        for id in ids {
-            self.allocate(Val::Virtual(id));
-        }
+        let objects = self.state.virtuals.iter().filter(|(id, _)| !keep.contains(id));
+        let mut values: Vec<(usize, Val)> = objects.map(|(&id, object)| (id, object.value(id))).collect();
+        values.sort_unstable_by_key(|&(id, _)| id);
+        values.into_iter().for_each(|(_, value)| _ = self.allocate(value));
     }
 
-    /// The value itself, or if it is a virtual table, the real one that takes its place everywhere.
+    /// The value itself, or if it is a virtual object, the real one that takes its place everywhere.
     pub(super) fn allocate(&mut self, value: Val) -> Val {
-        let Val::Virtual(id) = value else { return value };
-        let Virtual { layout: sizes, shape, fields, elements, metatable } =
-            self.state.virtuals.remove(&id).expect("a virtual table is replaced everywhere at once");
+        let Val::Virtual(tag, id) = value else { return value };
+        let object = self.state.virtuals.remove(&id).expect("a virtual object is replaced everywhere at once");
+        let address = match object.form {
+            Form::Table(sizes, shape) => self.allocate_table(sizes, shape, &object),
+            Form::Closure(prototype) => {
+                let closure = self.allocate_closure(prototype, object.table, object.fields.len());
+                object.fields.iter().enumerate().for_each(|(index, &value)| self.store_upvalue(closure, index, value));
+                closure
+            }
+        };
+        self.state.replace(value, Val::Tagged(tag, address));
+        Val::Tagged(tag, address)
+    }
+
+    fn allocate_table(&mut self, sizes: TableLayout, shape: Shape, object: &Virtual) -> Node {
+        let Virtual { ref fields, ref elements, table: metatable, .. } = *object;
         let table = self.new_cell(sizes.cell());
         let (keyed, array) = (
             self.with(Opcode::Iadd, table, layout::TABLE_SIZE as u64),
             self.with(Opcode::Iadd, table, sizes.array_offset() as u64),
         );
-        let (shape, metatable) = (self.word(shape.address()), metatable.unwrap_or_else(|| self.word(0)));
+        let shape = self.word(shape.0);
         for (offset, word, kind) in [
             (layout::TABLE_SHAPE, shape, memory::SHAPE),
             (layout::TABLE_KEYED, keyed, memory::KEYED),
@@ -142,14 +149,12 @@ impl<'a> Builder<'a> {
         for (position, &field) in fields.iter().enumerate() {
             self.store_value(table, layout::TABLE_SIZE + slot(position), field, None);
         }
-        self.fill_array(table, sizes, &elements);
-        let real = Val::Tagged(tag::TABLE, table);
-        self.state.replace(value, real);
-        real
+        self.fill_array(table, sizes, elements);
+        table
     }
 
     /// Stores a new table's first word and its elements, which are unboxed if they all turn out to be numbers.
-    fn fill_array(&mut self, table: Node, sizes: tier::TableLayout, elements: &[Val]) {
+    fn fill_array(&mut self, table: Node, sizes: TableLayout, elements: &[Val]) {
         let fill = |this: &mut Self, kind: u64| {
             this.store_word(table, 0, sizes.first_word(kind));
             for (index, &element) in elements.iter().enumerate() {
@@ -181,87 +186,7 @@ impl<'a> Builder<'a> {
         self.join(done, &[]);
     }
 
-    pub(super) fn upvalue(&mut self, index: u32) -> Val {
-        let closure = self.closure_at(self.scopes.len() - 1);
-        self.load_value(closure, layout::CLOSURE_UPVALUES + slot(index as usize), memory::IMMUTABLE)
-    }
-
-    /// A captured variable, and the address of its value.
-    fn variable(&mut self, index: u32) -> (Node, Node) {
-        let cell = self.upvalue(index);
-        let variable = self.words(cell)[1];
-        (variable, self.load(variable, layout::VARIABLE_PLACE, memory::STACK | memory::PLACES))
-    }
-
-    pub(super) fn get_cell(&mut self, index: u32) -> Val {
-        let place = self.variable(index).1;
-        self.load_value(place, 0, memory::VARIABLE)
-    }
-
-    pub(super) fn set_cell(&mut self, register: u32, index: u32) {
-        let value = self.read(register);
-        let (value, (variable, place)) = (self.allocate(value), self.variable(index));
-        self.put(variable, (place, 0), memory::VARIABLE, value);
-    }
-
-    pub(super) fn close(&mut self, register: u32) {
-        let first = self.address_of(self.index(register));
-        self.helper(helpers::close(), &[first]);
-        self.clobber(memory::VARIABLE | memory::PLACES);
-    }
-
-    pub(super) fn new_closure(&mut self, Instruction { op, a, .. }: Instruction) -> Option<()> {
-        let child = self.scope().function.child(self.scope().pc);
-        let captures = &child.bytecode().captures;
-        let outer = self.closure_at(self.scopes.len() - 1);
-        let environment = self.load(outer, layout::CLOSURE_ENVIRONMENT, memory::STACK);
-        if op == Op::SharedClosure {
-            let shared = child.shared_closure().filter(|_| captures.is_empty() && self.site().strikes() == 0)?;
-            let shared = self.word(shared);
-            let own = self.load(shared, layout::CLOSURE_ENVIRONMENT, memory::STACK);
-            self.guard_compare(IntCC::Equal, own, environment);
-            self.write(a, Val::Tagged(tag::CLOSURE, shared));
-            return Some(());
-        }
-        let (cell, first_word) = child.closure_cell()?;
-        let closure = self.new_cell(cell);
-        let prototype = self.word(child.address());
-        let entry = self.load(prototype, layout::PROTOTYPE_FIRST_INSTRUCTION, memory::VOLATILE);
-        self.store_word(closure, 0, first_word);
-        for (offset, word) in [
-            (layout::CLOSURE_ENTRY, entry),
-            (layout::CLOSURE_PROTOTYPE, prototype),
-            (layout::CLOSURE_ENVIRONMENT, environment),
-        ] {
-            self.store(closure, offset, word);
-        }
-        self.assume(ir::Op::Load(Opcode::Load, layout::CLOSURE_PROTOTYPE, memory::IMMUTABLE), closure, prototype);
-        self.write(a, Val::Tagged(tag::CLOSURE, closure));
-        for (index, &capture) in captures.iter().enumerate() {
-            let value = match capture {
-                Capture::Value(register) => self.read(register.into()),
-                Capture::OuterValue(index) | Capture::OuterCell(index) => self.upvalue(index.into()),
-                Capture::Cell(register) => {
-                    let index = self.index(register.into());
-                    self.save(index);
-                    self.state.set(index, Register::Stored(Kind::Any));
-                    let place = self.address_of(index);
-                    let variable = self.helper(helpers::capture(), &[place]);
-                    self.require_memory(variable);
-                    // The register may have been stored over what was known of an earlier variable in it.
-                    self.clobber(memory::VARIABLE);
-                    Val::Tagged(tag::CELL, variable)
-                }
-            };
-            let (value, offset) = (self.allocate(value), layout::CLOSURE_UPVALUES + slot(index));
-            self.store_value(closure, offset, value, None);
-            self.remember(closure, offset, memory::IMMUTABLE, value);
-        }
-        Some(())
-    }
-
-    pub(super) fn concatenate(&mut self, op: Op, first: u32, last: u32) -> Option<Val> {
-        (!self.site().has_seen(Seen::CALLS)).then_some(())?;
+    pub(super) fn concatenate(&mut self, op: Op, first: u32, last: u32) -> Val {
         let parts = self.index(first)..=self.index(last);
         parts.clone().for_each(|index| self.save(index));
         let operands = [
@@ -270,6 +195,6 @@ impl<'a> Builder<'a> {
             self.word((op == Op::Interpolate).into()),
         ];
         let found = self.helper(helpers::concatenate(), &operands);
-        Some(self.found(found))
+        self.found(found)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use cranelift_codegen::ir::Type;
-use cranelift_codegen::ir::types::{F32, F64, I8, I64};
-use luwu_vm::tier::{Shape, TableLayout, tag};
+use cranelift_codegen::ir::types::{F32X4, F64, I8, I64};
+use luwu_vm::tier::{Form, Shape, tag};
 
 use crate::ir::{Instruction, Memory, Node, Op};
 
@@ -67,7 +67,7 @@ impl Kind {
             Kind::Any => &[I64, I64],
             Kind::Number => &[F64],
             Kind::Boolean => &[I8],
-            Kind::Vector => &[F32, F32, F32],
+            Kind::Vector => &[F32X4],
             Kind::Whole(_) | Kind::Tagged(_) => &[I64],
         }
     }
@@ -85,10 +85,10 @@ pub enum Val {
     /// A number, as a 64-bit integer.
     Whole(Node, Range),
     Boolean(Node),
-    Vector([Node; 3]),
+    Vector(Node),
     Tagged(u32, Node),
-    /// A table that has not been allocated.
-    Virtual(usize),
+    /// A table or a closure, by its tag, that has not been allocated.
+    Virtual(u32, usize),
 }
 
 impl Val {
@@ -99,8 +99,7 @@ impl Val {
             Val::Whole(_, range) => Kind::Whole(range),
             Val::Boolean(_) => Kind::Boolean,
             Val::Vector(_) => Kind::Vector,
-            Val::Tagged(tag, _) => Kind::Tagged(tag),
-            Val::Virtual(_) => Kind::Tagged(tag::TABLE),
+            Val::Tagged(tag, _) | Val::Virtual(tag, _) => Kind::Tagged(tag),
         }
     }
 
@@ -147,29 +146,40 @@ impl Register {
     }
 }
 
-/// A table whose allocation is put off until something needs its address. It holds no other virtual table.
+/// An object whose allocation is put off until something needs its address. It holds no other virtual object.
 #[derive(Clone, PartialEq)]
-pub struct Virtual<'a> {
-    pub layout: TableLayout,
-    pub shape: Shape<'a>,
+pub struct Virtual {
+    pub form: Form,
+    /// A table's fields, or a closure's upvalues.
     pub fields: Vec<Val>,
     pub elements: Vec<Val>,
-    pub metatable: Option<Node>,
+    /// A table's metatable, which may be null, or a closure's environment.
+    pub table: Node,
+}
+
+impl Virtual {
+    pub fn shape(&self) -> Option<Shape> {
+        if let Form::Table(_, shape) = self.form { Some(shape) } else { None }
+    }
+
+    pub fn value(&self, id: usize) -> Val {
+        Val::Virtual(if self.shape().is_some() { tag::TABLE } else { tag::CLOSURE }, id)
+    }
 }
 
 #[derive(Clone, Default)]
-pub struct State<'a> {
+pub struct State {
     /// The registers of the unit's function and of those inlined into it, as they lie in the stack.
     pub registers: Vec<Register>,
     /// The register after an open list, if its length is known. Otherwise the VM has the top.
     pub top: Option<usize>,
-    pub virtuals: Map<usize, Virtual<'a>>,
+    pub virtuals: Map<usize, Virtual>,
     pub known: Map<Instruction, Node>,
     /// The values in the heap that have been loaded or stored, by address.
     pub slots: Map<(Node, i32), (Memory, Val)>,
 }
 
-impl State<'_> {
+impl State {
     pub fn register(&self, index: usize) -> Register {
         self.registers.get(index).copied().unwrap_or(Register::Dead)
     }

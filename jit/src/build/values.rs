@@ -2,10 +2,9 @@
 
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
+use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use luwu_bytecode::Source;
-use luwu_vm::tier::{self, layout, tag};
-use luwu_vm::{Value, View};
+use luwu_vm::tier::{Literal, layout, tag};
 
 use super::Builder;
 use super::state::{Kind, Range, Register, Val};
@@ -25,23 +24,26 @@ impl Builder<'_> {
         Val::Whole(self.word(number as u64), Range(number, number))
     }
 
+    /// A whole number that is in `range`.
+    pub(super) fn whole_within(&self, whole: Node, range: Range) -> Val {
+        Val::Whole(whole, self.bits_of(whole).map_or(range, |bits| Range(bits as i64, bits as i64)))
+    }
+
     pub(super) fn boolean(&mut self, value: bool) -> Val {
         Val::Boolean(self.constant(I8, value.into()))
     }
 
-    /// A constant. If it is an object, something keeps it alive for as long as the code.
-    pub(super) fn literal(&mut self, value: Value<'_>) -> Val {
-        match value.view() {
-            View::Boolean(value) => self.boolean(value),
-            View::Number(number) if (number as i64 as f64).to_bits() == number.to_bits() && number.abs() < 1e15 => {
+    pub(super) fn literal(&mut self, Literal { head, payload, builtin, .. }: Literal) -> Val {
+        let (number, words) = (f64::from_bits(payload), [self.word(head), self.word(payload)]);
+        self.natives.extend(builtin.map(|builtin| (words[1], builtin)));
+        match head as u32 {
+            tag @ (tag::FALSE | tag::TRUE) => self.boolean(tag == tag::TRUE),
+            tag::NUMBER if (number as i64 as f64).to_bits() == payload && number.abs() < 1e15 => {
                 self.whole(number as i64)
             }
-            View::Number(number) => Val::Number(self.float(number)),
-            View::Vector(vector) => Val::Vector(vector.map(|component| self.constant(F32, component.to_bits().into()))),
-            _ => {
-                let (head, payload) = tier::words(value);
-                Val::Tagged(head as u32, self.word(payload))
-            }
+            tag::NUMBER => Val::Number(self.float(number)),
+            tag::VECTOR => Val::Vector(self.vector_from(words[0], words[1])),
+            tag => Val::Tagged(tag, words[1]),
         }
     }
 
@@ -75,10 +77,17 @@ impl Builder<'_> {
                 let tag = load(self, I32, 0);
                 Val::Boolean(self.is(tag, tag::TRUE.into()))
             }
-            Kind::Vector => Val::Vector([4, 8, 12].map(|part| load(self, F32, part))),
+            Kind::Vector => {
+                let (head, payload) = (load(self, I64, 0), load(self, I64, 8));
+                Val::Vector(self.vector_from(head, payload))
+            }
             Kind::Tagged(tag @ ..=tag::TRUE) => Val::Tagged(tag, self.word(0)),
             Kind::Tagged(tag) => Val::Tagged(tag, load(self, I64, 8)),
         }
+    }
+
+    pub(super) fn load_any(&mut self, address: Node, offset: i32) -> Val {
+        self.load_kind(address, offset, Kind::Any)
     }
 
     /// Loads a value from the heap, unless it is known already.
@@ -86,7 +95,7 @@ impl Builder<'_> {
         if let Some(&(_, value)) = self.state.slots.get(&(address, offset)) {
             return value;
         }
-        let value = self.load_kind(address, offset, Kind::Any);
+        let value = self.load_any(address, offset);
         self.remember(address, offset, kind, value);
         value
     }
@@ -109,26 +118,23 @@ impl Builder<'_> {
                 let bit = self.unary(Opcode::Uextend, I64, condition);
                 [self.with(Opcode::Iadd, bit, tag::FALSE.into()), self.word(0)]
             }
-            Val::Vector(components) => {
-                let [x, y, z] = components.map(|component| {
-                    let bits = self.unary(Opcode::Bitcast, I32, component);
-                    self.unary(Opcode::Uextend, I64, bits)
-                });
-                let [x, z] = [x, z].map(|bits| self.with(Opcode::Ishl, bits, 32));
-                [self.with(Opcode::Bor, x, tag::VECTOR.into()), self.binary(Opcode::Bor, y, z)]
-            }
+            Val::Vector(vector) => self.vector_words(vector),
             Val::Tagged(tag, payload) => [self.word(tag.into()), payload],
-            Val::Virtual(_) => unreachable!("a virtual table is allocated before its words are needed"),
+            Val::Virtual(..) => unreachable!("a virtual object is allocated before its words are needed"),
         }
     }
 
     /// Stores a value that is not virtual over `old`, if that is known.
     pub(super) fn store_value(&mut self, address: Node, offset: i32, value: Val, old: Option<Val>) {
+        if let Val::Vector(vector) = value {
+            let tagged = self.tagged_vector(vector);
+            return self.store(address, offset, tagged);
+        }
         let [head, mut payload] = self.words(value);
         if value.is_number() {
             payload = self.number(value);
         }
-        if value.tag().is_none_or(|tag| tag == tag::VECTOR || old.and_then(Val::tag) != Some(tag)) {
+        if value.tag().is_none_or(|tag| old.and_then(Val::tag) != Some(tag)) {
             self.store(address, offset, head);
         }
         self.store(address, offset + 8, payload);
@@ -180,7 +186,7 @@ impl Builder<'_> {
     pub(super) fn source(&mut self, operand: u32) -> Val {
         match Source::decode(operand) {
             Source::Register(register) => self.read(register.into()),
-            Source::Constant(index) => self.literal(self.scope().function.constant(index)),
+            Source::Constant(index) => self.literal(self.scope().function.constants[index as usize]),
         }
     }
 
@@ -191,6 +197,20 @@ impl Builder<'_> {
             self.store_value(base, slot(index), value, None);
             self.state.set(index, Register::Held(value, true));
         }
+    }
+
+    /// Saves the unit's registers from `first` up.
+    pub(super) fn save_from(&mut self, first: usize) {
+        (first..self.state.registers.len()).for_each(|index| self.save(index));
+    }
+
+    /// The values in `count` of the unit's registers, none of them virtual.
+    pub(super) fn real_values(&mut self, first: usize, count: usize) -> Vec<Val> {
+        let real = |index| {
+            let value = self.read_at(index);
+            self.allocate(value)
+        };
+        (first..first + count).map(real).collect()
     }
 
     pub(super) fn tag_of(&mut self, value: Val) -> Node {
@@ -217,7 +237,7 @@ impl Builder<'_> {
         self.compare_with(IntCC::UnsignedGreaterThan, tag, tag::FALSE.into())
     }
 
-    /// Guards a value's tag, and returns it in the representation for that tag. A table stays virtual.
+    /// Guards a value's tag, and returns it in the representation for that tag. An object stays virtual.
     pub(super) fn expect(&mut self, value: Val, wanted: u32) -> Val {
         if value.tag() == Some(wanted) {
             return value;
@@ -229,21 +249,13 @@ impl Builder<'_> {
             if let Val::Boxed { head, payload, .. } = value { [head, payload] } else { [self.word(0); 2] };
         let refined = match wanted {
             tag::NUMBER => Val::Number(self.unary(Opcode::Bitcast, F64, payload)),
-            tag::VECTOR => {
-                Val::Vector([(head, 32), (payload, 0), (payload, 32)].map(|(word, shift)| self.component(word, shift)))
-            }
+            tag::VECTOR => Val::Vector(self.vector_from(head, payload)),
             _ => Val::Tagged(wanted, payload),
         };
         if self.forks == 0 && value.kind() == Kind::Any {
             self.state.replace(value, refined);
         }
         refined
-    }
-
-    fn component(&mut self, word: Node, shift: u64) -> Node {
-        let shifted = self.with(Opcode::Ushr, word, shift);
-        let bits = self.unary(Opcode::Ireduce, I32, shifted);
-        self.unary(Opcode::Bitcast, F32, bits)
     }
 
     /// The payload of an integer or an object with this tag.
@@ -269,13 +281,6 @@ impl Builder<'_> {
             Val::Number(number) => number,
             _ => unreachable!("a number has one of two representations"),
         }
-    }
-
-    pub(super) fn vector(&mut self, value: Val) -> [Node; 3] {
-        let Val::Vector(components) = self.expect(value, tag::VECTOR) else {
-            unreachable!("a vector has one representation")
-        };
-        components
     }
 
     /// A number as an integer. Unless it is known to be whole, this guards that it is, and fits 32 bits.
@@ -315,9 +320,11 @@ impl Builder<'_> {
         match (kind, self.allocate(value)) {
             (Kind::Any, value) => self.words(value).to_vec(),
             (Kind::Number, value) => vec![self.number(value)],
-            (_, Val::Vector(components)) => components.to_vec(),
+            (Kind::Vector, Val::Vector(vector)) => vec![vector],
+            // The rest of the mismatches are wrong guesses about a loop, whose graph is about to be thrown away.
+            (Kind::Vector, _) => vec![self.constant_vector([0; 3])],
             (_, Val::Whole(node, _) | Val::Boolean(node) | Val::Tagged(_, node)) => vec![node],
-            // A wrong guess about a loop, whose graph is about to be thrown away.
+
             _ => kind.types().iter().map(|&ty| self.constant(ty, 0)).collect(),
         }
     }
@@ -329,7 +336,7 @@ impl Builder<'_> {
             Kind::Whole(range) if range.only().is_some() => self.whole(range.0),
             Kind::Whole(range) => Val::Whole(parts[0], range),
             Kind::Boolean => Val::Boolean(parts[0]),
-            Kind::Vector => Val::Vector([parts[0], parts[1], parts[2]]),
+            Kind::Vector => Val::Vector(parts[0]),
             Kind::Tagged(tag) => Val::Tagged(tag, parts[0]),
         }
     }

@@ -111,3 +111,25 @@ fn deep_recursion_is_an_error_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(recurse).unwrap().join().unwrap();
 }
+
+#[test]
+fn every_guard_fails_in_turn_and_the_interpreter_finishes_the_call() -> Result<()> {
+    let source = include_str!("jit/every_guard.luau");
+    let expected: String = Luwu::builder().jit(None).build()?.load(source).eval::<Function>()?.call(())?;
+    let listing = Rc::new(RefCell::new(String::new()));
+    let listings = listing.clone();
+    let options = JitOptions { dump: Some(Box::new(move |text| *listings.borrow_mut() += text)), ..Default::default() };
+    let builder = Luwu::builder().flag(Flag::DebugJitEager, true).flag(Flag::DebugJitFailGuards, true);
+    let vm = Watched::new(builder, options)?;
+    let (subject, mut quiet_calls) = (vm.luwu.load(source).eval::<Function>()?, 0);
+    while quiet_calls < 8 {
+        let reported = vm.report.borrow().len();
+        assert_eq!(subject.call::<String>(())?, expected, "{}", vm.report.borrow());
+        quiet_calls = if vm.report.borrow().len() == reported { quiet_calls + 1 } else { 0 };
+    }
+    // A guard is listed after the one that makes it fail. Those on paths that were not taken cannot have failed.
+    let (guards, failures) =
+        (listing.borrow().matches(" unless ").count() / 2, vm.report.borrow().matches("failing").count());
+    assert!(failures > 200 && failures > guards / 2, "{failures} of {guards}");
+    Ok(())
+}

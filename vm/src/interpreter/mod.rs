@@ -201,14 +201,19 @@ fn safepoint(ip: Ip, _: Place, vm: &Vm, accumulator: f64) -> Control {
         vm.accumulator.set(accumulator);
         return Control::Continue;
     }
+    service_before(ip, vm, accumulator).unwrap_or(Control::Continue)
+}
+
+/// Does what is due before the instruction at `ip`, and leaves the frame there, unless the thread fails or pauses.
+fn service_before(ip: Ip, vm: &Vm, accumulator: f64) -> Option<Control> {
     // An error here belongs to the instruction that is about to run.
     vm.frame().ip.set(ip.offset(WORD as isize));
     if let Some(next) = service(vm, accumulator).transpose() {
-        return machine::conclude_with(vm, next);
+        return Some(machine::conclude_with(vm, next));
     }
     vm.frame().ip.set(ip);
     vm.accumulator.set(accumulator);
-    Control::Continue
+    None
 }
 
 /// Finishes the instruction at `ip`, whose operands are a `T`, with `body`, which is free to call, allocate and fail.

@@ -89,12 +89,6 @@ impl Builtin {
         Builtin { role, ..self }
     }
 
-    /// Whether a call of it can become one instruction, which then depends on the function staying where it was found.
-    #[inline(always)]
-    pub(crate) fn is_fusable(&self) -> bool {
-        self.fused.is_some() || self.role == Role::Select
-    }
-
     /// Its name, with its library.
     pub const fn name(&self) -> &'static str {
         self.name

@@ -21,7 +21,7 @@ pub(crate) use array::ArrayKind;
 pub use array::MAX_ARRAY;
 pub(crate) use dictionary::{Dictionary, Entry};
 pub use iterate::Cursor;
-pub(crate) use lookup::Lookups;
+pub(crate) use lookup::{Found, Lookups};
 pub(crate) use shape::{Keys, MAX_FIELDS, Shape, Shapes};
 pub(crate) use site::{Layout, Site, Sites};
 

@@ -55,7 +55,7 @@ pub(crate) enum Want {
 pub(crate) struct Wanted(u32);
 
 impl Wanted {
-    const TAIL_CALL: u32 = 0x80;
+    pub const TAIL_CALL: u32 = 0x80;
     /// The largest number.
     pub const MAX: usize = (1 << 23) - 1;
 

@@ -11,7 +11,7 @@ mod visit;
 use std::cell::Cell;
 
 pub(crate) use frame::{Frame, Marker, Want, Wanted};
-pub(crate) use stack::{Place, Register, StackState};
+pub(crate) use stack::{MAX_NESTED, Place, Register, StackState};
 pub use values::Values;
 pub(crate) use variable::Variable;
 pub(crate) use visit::Visit;

@@ -18,7 +18,7 @@ const MAX_SLOTS: usize = (1 << 30) / size_of::<Slot>();
 /// The most frames, with the one at the bottom.
 const MAX_FRAMES: usize = 20_000;
 /// The most nested calls that Luau would make by native recursion.
-const MAX_NESTED: usize = 200;
+pub(crate) const MAX_NESTED: usize = 200;
 /// More than any function has registers.
 const LARGEST_FRAME: usize = 264;
 

@@ -54,8 +54,8 @@ struct Expander<'a> {
     unit: &'a Unit,
     function: &'a Function,
     is_target: Vec<bool>,
-    /// If calls and loops are counted: the end of the loop that starts at each instruction, or zero.
-    loop_ends: Vec<usize>,
+    /// If calls and loops are counted: the last instruction of the loop that starts at each.
+    loop_ends: Vec<Option<usize>>,
     out: Assembler,
     /// The register whose value, if it is a number, the next instruction will have in the accumulator.
     accumulator: Option<Register>,
@@ -101,7 +101,7 @@ impl<'a> Expander<'a> {
     fn all(&mut self, windows: &[Window]) -> Result<()> {
         let fallbacks: Vec<Label> = windows.iter().map(|_| self.out.new_label()).collect();
         let (mut position, mut window, mut checkpoint) = (0, 0, CHECKPOINT_INTERVAL);
-        self.count_calls(false);
+        self.count_calls();
         while position < self.function.code.len() {
             // A checkpoint counts as the end of the instruction before it, since a jump goes past it.
             if position >= checkpoint {
@@ -110,11 +110,16 @@ impl<'a> Expander<'a> {
             }
             self.out.origin = position;
             self.out.bind(Label(position));
-            self.count_iterations(position, false);
+
             // A debugger may assign to a variable between any two instructions.
             if self.is_target[position] || !self.function.debug.locals.is_empty() {
                 self.accumulator = None;
             }
+            let follows_window = window > 0 && windows[window - 1].span.end == position;
+            if self.accumulator.is_none() && (!follows_window || self.is_target[position]) {
+                self.mark_entrance(position);
+            }
+            self.count_iterations(position);
             if windows.get(window).is_some_and(|window| window.span.start == position) {
                 self.fused_call(windows, &fallbacks, window)?;
                 (position, window) = (windows[window].span.end, window + 1);

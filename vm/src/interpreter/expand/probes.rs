@@ -1,29 +1,34 @@
 //! The instructions that serve the compiling tier: counters in any code, and probes in a hot function's second copy.
 
-use std::cell::Cell;
 use std::ops::Range;
 
-use luwu_bytecode::{Instruction, Op};
+use luwu_bytecode::{Instruction, Op, loop_ends};
 
 use super::{CHECKPOINT_INTERVAL, Expander, register};
 use crate::interpreter::code::{Code, Label};
 use crate::interpreter::loops::{self, Loop};
-use crate::interpreter::moves;
 use crate::interpreter::tier::{self, Counter, Probe, Site};
+use crate::interpreter::{Ip, moves};
 use crate::prototype::Prototype;
 use crate::{Result, Vm};
 
 /// Expands a function again, with each instruction on its own behind a probe that fills in its site.
-pub(in crate::interpreter) fn with_probes(vm: &Vm, prototype: &Prototype, sites: &[Site]) -> Result<Code> {
+pub(in crate::interpreter) fn with_probes(
+    vm: &Vm,
+    prototype: &Prototype,
+    ordinary: &Code,
+    sites: &[Site],
+) -> Result<Code> {
     let mut expander = Expander::new(vm, &prototype.unit, prototype.bytecode());
     expander.is_target.fill(true);
-    expander.find_loops();
+
     // Closures must have the same prototypes whichever copy makes them.
-    expander.out.children.extend(prototype.code().map_or(&[][..], Code::children));
+    expander.out.children.extend(ordinary.children());
     expander.children.extend(expander.out.children.iter().map(|&child| (child.index, child)));
-    expander.count_calls(true);
+
     for (position, site) in sites.iter().enumerate() {
-        expander.probed_instruction(position, site)?;
+        let entrance = Some(ordinary.positions.entrances[position]).filter(|&word| word != 0);
+        expander.probed_instruction(position, site, entrance.map(|word| ordinary.at(word as usize)))?;
     }
     expander.out.finish()
 }
@@ -35,58 +40,54 @@ impl Expander<'_> {
         if !self.function.debug.locals.is_empty() || code.iter().any(|instruction| instruction.op == Op::Coverage) {
             return;
         }
-        self.loop_ends = vec![0; code.len()];
-        for (position, instruction) in code.iter().enumerate() {
-            if let Some(start) = instruction.target().filter(|&target| target as usize <= position) {
-                self.loop_ends[start as usize] = position + 1;
-            }
-        }
+        self.loop_ends = loop_ends(code);
+        self.out.positions.entrances = vec![0; code.len()];
     }
 
     pub(super) fn is_counted(&self) -> bool {
         !self.loop_ends.is_empty()
     }
 
-    fn loop_at(&self, position: usize) -> Option<Range<usize>> {
-        self.loop_ends.get(position).filter(|&&end| end > 0).map(|&end| position..end)
-    }
-
-    pub(super) fn count_calls(&mut self, is_probed: bool) {
+    pub(super) fn count_calls(&mut self) {
         if self.is_counted() {
-            self.counter(0..self.function.code.len(), false, is_probed);
+            self.counter(0..self.function.code.len());
         }
     }
 
-    pub(super) fn count_iterations(&mut self, position: usize, is_probed: bool) {
-        if let Some(span) = self.loop_at(position) {
-            self.counter(span, true, is_probed);
+    /// Notes that probed code may move to the next instruction, which needs nothing from the one before.
+    pub(super) fn mark_entrance(&mut self, position: usize) {
+        let word = self.out.word();
+        if let Some(entrance) = self.out.positions.entrances.get_mut(position) {
+            *entrance = word;
         }
     }
 
-    fn counter(&mut self, span: Range<usize>, is_loop: bool, is_probed: bool) {
-        let countdown = Cell::new(if is_probed { 0 } else { tier::threshold(self.vm, span.len()) });
-        let (word, spot) = (self.out.word(), self.out.positions.spots.len() as u32);
-        self.out.positions.spots.push((word, span, is_loop));
-        self.out.emit(tier::count, Counter { countdown, spot, is_probed });
+    pub(super) fn count_iterations(&mut self, position: usize) {
+        if let Some(&Some(last)) = self.loop_ends.get(position) {
+            self.counter(position..last + 1);
+        }
+    }
+
+    fn counter(&mut self, span: Range<usize>) {
+        let counter = Counter::new(self.vm, self.out.positions.spots.len(), span.len(), self.function.native_hint);
+        self.out.positions.spots.push((self.out.word(), span));
+        self.out.emit(tier::count, counter);
     }
 
     /// Emits a probe that only ends a nested loop.
     fn stop(&mut self, position: usize) {
-        self.out.emit(tier::probe, Probe { pc: position as u32, site: std::ptr::null() });
+        self.out.emit(tier::probe, Probe { pc: position as u32, site: std::ptr::null(), ordinary: None });
     }
 
-    fn probed_instruction(&mut self, position: usize, site: &Site) -> Result<()> {
+    fn probed_instruction(&mut self, position: usize, site: &Site, ordinary: Option<Ip>) -> Result<()> {
         if (position + 1).is_multiple_of(CHECKPOINT_INTERVAL) {
             self.out.emit(moves::checkpoint, ());
         }
         (self.out.origin, self.accumulator) = (position, None);
         self.out.bind(Label(position));
-        if self.loop_at(position).is_some() {
-            self.stop(position);
-            self.count_iterations(position, true);
-        }
+
         let probe = self.out.word();
-        self.out.emit(tier::probe, Probe { pc: position as u32, site });
+        self.out.emit(tier::probe, Probe { pc: position as u32, site, ordinary });
         let start = self.out.word();
         self.instruction(position)?;
         let mut after_call = self.out.word();

@@ -1,20 +1,17 @@
-//! Leaving machine code in the middle: rebuilding the interpreter's state, and learning from the failure.
+//! Leaving machine code in the middle: how the interpreter's frames and registers are rebuilt.
 
 use std::cell::Cell;
-use std::sync::{Arc, OnceLock};
 
-use luwu_bytecode::OPEN;
-
-use super::spots::Visit;
-use super::{EXITED, Event, Function, MachineCode, OUT_OF_MEMORY, Seen, Shape, Site, TableLayout};
-use crate::gc::Tracer;
-use crate::heap::Gc;
-use crate::thread::Wanted;
+use super::objects::follow;
+use super::profile::{Position, Profile};
+use super::{Location, Shape, Site, TableLayout, tag};
+use crate::function::Closure;
+use crate::heap::{Gc, Object};
+use crate::interpreter::{WORD, machine};
+use crate::prototype::Prototype;
+use crate::thread::{Marker, Place, Register, Want, Wanted};
 use crate::value::Slot;
-use crate::{Error, Result, Table, Value, Vm, table};
-
-/// The executions of each instruction that are recorded after a failed guard.
-const ATTENTION: u8 = 4;
+use crate::{Error, Result, Table, Value, Vm};
 
 /// Why an exit is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +22,10 @@ pub enum Cause {
     Overflow,
     /// The open list before the instruction has another length.
     Results,
+    /// A global or a library function has been replaced.
+    Link,
+    /// Nothing is wrong, but guards are being made to fail.
+    Trial,
     /// The unit ends here.
     End,
 }
@@ -47,159 +48,209 @@ pub enum Recipe {
     Whole(Word),
     /// A boolean, from a byte.
     Boolean(Word),
-    /// A vector, from three floats.
-    Vector([Word; 3]),
-    /// The exit's table with this index.
-    Table(usize),
+    /// A vector, from the last three of the four floats in the exit's value with this index.
+    Vector(usize),
+    /// The exit's object with this index.
+    Object(usize),
 }
 
-/// A table that machine code did without.
+/// What kind of object machine code did without.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// A table.
+    Table(TableLayout, Shape),
+    /// A closure of the prototype at this address.
+    Closure(u64),
+}
+
+/// An object that machine code did without.
 #[derive(PartialEq)]
-#[allow(missing_docs)]
-pub struct ExitTable<'a> {
-    pub layout: TableLayout,
-    pub shape: Shape<'a>,
+pub struct ExitObject {
+    /// What it is.
+    pub form: Form,
+    /// A table's fields, or a closure's upvalues.
     pub fields: Vec<Recipe>,
+    /// A table's array.
     pub elements: Vec<Recipe>,
-    pub metatable: Option<Recipe>,
+    /// The address of a table's metatable, which may be null, or of a closure's environment.
+    pub table: Word,
 }
 
-/// A function that is running, the instruction that it is at, and its first register among the unit's.
-#[derive(PartialEq)]
-#[allow(missing_docs)]
-pub struct ExitFrame<'a> {
-    pub function: Function<'a>,
+/// How an inlined function was called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// By an instruction that wants this many results, or all of them.
+    Call(Option<usize>),
+    /// The same, through `pcall`, or `xpcall` if the flag is set. That function, and any handler, are just below.
+    Protected(Option<usize>, bool),
+    /// As a metamethod whose result goes to this register.
+    Store(usize),
+    /// As a metamethod whose results are dropped.
+    Discard,
+    /// As a comparison, which jumps this many bytes from where it returns to if the result's truth is as given.
+    Jump(bool, i64),
+}
+
+impl Caller {
+    fn wanted(self) -> Wanted {
+        match self {
+            Caller::Call(results) => Wanted::results(results),
+            Caller::Protected(..) => Wanted::new(Want::Protected, 0),
+            Caller::Store(register) => Wanted::in_register(Want::Store, Register::new(register)),
+            Caller::Discard => Wanted::new(Want::Discard, 0),
+            Caller::Jump(truth, bytes) => {
+                Wanted::new(if truth { Want::JumpIf } else { Want::JumpUnless }, (bytes / WORD as i64) as i32)
+            }
+        }
+    }
+
+    /// The word of the callee's frame that says what to do with its results, and how far its registers were moved.
+    pub fn word(self, shift: usize) -> u64 {
+        u64::from(self.wanted().bits()) | (shift as u64) << 32
+    }
+
+    /// Whether it counts towards the limit on nested calls.
+    pub fn is_metamethod(self) -> bool {
+        !matches!(self, Caller::Call(_) | Caller::Protected(..))
+    }
+}
+
+/// A function that is running.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ExitFrame {
+    /// The address of its prototype.
+    pub function: u64,
+    /// The instruction that it is at.
     pub pc: usize,
+    /// Its first register, among the unit's.
     pub base: usize,
+    /// How many arguments a variadic function has below that, if it is inlined.
+    pub shift: usize,
+    /// How it was called, if it is inlined.
+    pub caller: Caller,
 }
 
 /// The interpreter's state at one point of a unit.
 #[derive(PartialEq)]
-pub struct Exit<'a> {
+pub struct Exit {
     /// The unit's function, and those inlined into it, outermost first.
-    pub frames: Vec<ExitFrame<'a>>,
+    pub frames: Box<[ExitFrame]>,
     /// The registers whose slots are out of date.
-    pub registers: Vec<(usize, Recipe)>,
-    /// The tables to allocate.
-    pub tables: Vec<ExitTable<'a>>,
+    pub registers: Box<[(usize, Recipe)]>,
+    /// The objects to allocate.
+    pub objects: Box<[ExitObject]>,
     /// The register after an open list, unless the VM has the top already.
     pub top: Option<usize>,
     /// Why it is taken.
     pub cause: Cause,
+    /// The [summary](Site::summary) of its instruction's site.
+    pub summary: u32,
 }
 
-pub(super) type Outcome = OnceLock<Result<Box<dyn MachineCode>, String>>;
+impl ExitFrame {
+    fn prototype<'a>(&self) -> &'a Prototype {
+        // SAFETY: `MachineCode` promises that it is one of the request's functions, which the unit keeps alive.
+        unsafe { follow(self.function) }
+    }
 
-/// A compiled function or loop. What its exits and its machine code refer to is kept alive by the profiles of its
-/// functions, which its own function's leads to, and by `shapes`.
-pub(super) struct Unit {
-    pub function: Function<'static>,
-    pub spot: usize,
-    pub exits: Vec<Exit<'static>>,
-    /// For each exit, its site's summary at the time of compiling, and how often it has been taken.
-    pub tallies: Vec<(u32, Cell<u32>)>,
-    pub failures: Cell<u32>,
-    pub shapes: Vec<Gc<table::Shape>>,
-    pub outcome: Arc<Outcome>,
+    pub(super) fn profile<'a>(&self) -> &'a Profile {
+        self.prototype().profile.get().expect("a request has only functions that are profiled")
+    }
+
+    /// Pushes it, and the frame of any `pcall` that called it, and returns how many that was.
+    fn push(&self, vm: &Vm, regs: Place) -> Result<usize> {
+        let function = |place: Place| place.get().as_function().ok_or(Error::MEMORY);
+        let origin = regs.add(self.base - self.shift - 1);
+        if let Caller::Protected(results, is_handled) = self.caller {
+            let below = origin.sub(1 + usize::from(is_handled));
+            vm.push_frame(function(below)?, below.add(1), Wanted::results(results))?;
+            machine::protect(vm, if is_handled { Marker::Handle } else { Marker::Catch }, origin);
+        } else if self.caller.is_metamethod() {
+            vm.frame().saved.set(0);
+            vm.nest()?;
+        }
+        vm.push_frame(function(origin)?, regs.add(self.base), self.caller.wanted())?.shift.set(self.shift as u32);
+        Ok(1 + usize::from(matches!(self.caller, Caller::Protected(..))))
+    }
 }
 
-impl<'a> Exit<'a> {
-    fn innermost(&self) -> &ExitFrame<'a> {
+/// The values that machine code has stored for an exit.
+#[derive(Clone, Copy)]
+struct Saved<'a>(&'a [[Cell<u64>; 2]]);
+
+impl Saved<'_> {
+    fn word(self, word: Word) -> u64 {
+        match word {
+            Word::Saved(index) => self.0[index][0].get(),
+            Word::Constant(bits) => bits,
+        }
+    }
+
+    fn value<'v>(self, recipe: Recipe, objects: &[Value<'v>]) -> Value<'v> {
+        match recipe {
+            Recipe::Words(head, payload) => Value::from_words(self.word(payload), self.word(head)),
+            Recipe::Whole(whole) => (self.word(whole) as i64 as f64).into(),
+            Recipe::Boolean(byte) => (self.word(byte) as u8 != 0).into(),
+            Recipe::Vector(index) => {
+                let [low, high] = self.0[index].each_ref().map(Cell::get);
+                Value::from_words(high, low >> 32 << 32 | u64::from(tag::VECTOR))
+            }
+            Recipe::Object(index) => objects[index],
+        }
+    }
+
+    fn object<'v>(self, vm: &'v Vm, object: &ExitObject) -> Result<Value<'v>> {
+        let slots = |recipes: &[Recipe]| recipes.iter().map(|&r| Slot::new(self.value(r, &[]))).collect::<Vec<_>>();
+        // SAFETY: `MachineCode` promises that it is null or a table, and nothing has been collected since it was read.
+        let table =
+            Some(self.word(object.table)).filter(|&word| word != 0).map(|word| unsafe { follow::<Table>(word) });
+        match object.form {
+            Form::Table(TableLayout(layout), shape) => {
+                // SAFETY: the cell is fresh, and the unit keeps the shape alive.
+                let (new, shape) = unsafe {
+                    (Table::create(vm.allocate_cell(layout.class)?, layout, vm.shapes.empty.get()), follow(shape.0))
+                };
+                new.set_fields(vm, shape, |position| self.value(object.fields[position], &[]))?;
+                new.fill_fresh(&slots(&object.elements));
+                new.metatable.set(table.map(Gc::from));
+                Ok(new.into())
+            }
+            Form::Closure(prototype) => {
+                let upvalues = slots(&object.fields);
+                // SAFETY: the prototype is a child of one of the request's functions.
+                let new = Closure::new(unsafe { follow(prototype) }, table.ok_or(Error::MEMORY)?, upvalues.len());
+                let new = vm.allocate(new, size_of_val(&*upvalues))?;
+                Place::from(new.trailer::<Slot>().cast_const()).fill_from(upvalues.as_ptr().into(), upvalues.len(), 0);
+                Ok(new.into())
+            }
+        }
+    }
+}
+
+impl Exit {
+    fn innermost(&self) -> &ExitFrame {
         &self.frames[self.frames.len() - 1]
     }
 
-    pub(super) fn site(&self) -> &'a Site {
-        self.innermost().function.site(self.innermost().pc)
+    pub(super) fn location<'a>(&self) -> Location<'a> {
+        Location { prototype: self.innermost().prototype(), pc: self.innermost().pc, is_loop: false }
     }
 
-    fn restore(&self, vm: &Vm, saved: &[Cell<u64>]) -> Result<()> {
-        let word = |word| match word {
-            Word::Saved(index) => saved[index].get(),
-            Word::Constant(bits) => bits,
-        };
-        let value = |recipe, tables: &[&Table]| match recipe {
-            Recipe::Words(head, payload) => Value::from_words(word(payload), word(head)),
-            Recipe::Whole(whole) => (word(whole) as i64 as f64).into(),
-            Recipe::Boolean(byte) => (word(byte) as u8 != 0).into(),
-            Recipe::Vector(components) => components.map(|component| f32::from_bits(word(component) as u32)).into(),
-            Recipe::Table(index) => Value::from(tables[index]).erase(),
-        };
-        let allocate = |table: &ExitTable<'_>| {
-            // SAFETY: the cell is fresh, the layout has room for the shape, and the fields are written at once.
-            let new = unsafe {
-                Table::create(vm.allocate_cell(table.layout.0.class)?, table.layout.0, vm.shapes.empty.get())
-            };
-            new.set_fields(vm, table.shape.0, |position| value(table.fields[position], &[]))?;
-            new.fill_fresh(&table.elements.iter().map(|&element| Slot::new(value(element, &[]))).collect::<Vec<_>>());
-            new.metatable.set(table.metatable.and_then(|metatable| value(metatable, &[]).as_table()).map(Gc::from));
-            Ok(new)
-        };
-        let (tables, regs) = (self.tables.iter().map(allocate).collect::<Result<Vec<_>>>()?, vm.frame().base.get());
-        self.registers.iter().for_each(|&(index, recipe)| regs.add(index).set(value(recipe, &tables)));
+    pub(super) fn site<'a>(&self) -> &'a Site {
+        &self.innermost().profile().sites[self.innermost().pc]
+    }
+
+    /// Leaves the interpreter ready to go on, and returns how many frames that has pushed.
+    pub(super) fn restore(&self, vm: &Vm, saved: &[[Cell<u64>; 2]]) -> Result<usize> {
+        let (saved, regs, mut pushed) = (Saved(saved), vm.frame().base.get(), 0);
+        let objects = self.objects.iter().map(|object| saved.object(vm, object)).collect::<Result<Vec<_>>>()?;
+        self.registers.iter().for_each(|&(index, recipe)| regs.add(index).set(saved.value(recipe, &objects)));
         self.top.inspect(|&top| vm.stack.top.set(regs.add(top)));
         for [caller, callee] in self.frames.array_windows() {
-            vm.frame().ip.set(caller.function.ip(caller.pc, Function::RETURN));
-            let results = Some(caller.function.bytecode().code[caller.pc].c).filter(|&results| results != OPEN);
-            let function = regs.add(callee.base - 1).get().as_function().ok_or(Error::MEMORY)?;
-            vm.push_frame(function, regs.add(callee.base), Wanted::results(results.map(|results| results as usize)))?;
+            vm.frame().ip.set(caller.profile().ip(caller.pc, Position::Return));
+            pushed += callee.push(vm, regs)?;
         }
-        vm.frame().ip.set(self.innermost().function.ip(self.innermost().pc, Function::PROBE));
-        Ok(())
+        vm.frame().ip.set(self.innermost().profile().ip(self.innermost().pc, Position::Probe));
+        Ok(pushed)
     }
-}
-
-impl Unit {
-    /// The address of its machine code, or why there is none, once the compiler has finished.
-    pub fn address(&self) -> Option<Result<usize, String>> {
-        self.outcome.get().map(|outcome| outcome.as_ref().map(|code| code.address()).map_err(String::clone))
-    }
-
-    pub fn trace(&self, tracer: &mut impl Tracer) {
-        self.shapes.iter().for_each(|shape| tracer.object(shape.get()));
-    }
-
-    fn fail(&self, vm: &Vm, number: usize) {
-        let Some(profile) = self.function.0.profile.get() else { return };
-        let (exit, tally) = (&self.exits[number], &self.tallies[number].1);
-        let visit = Visit { vm, prototype: self.function.0, profile, index: self.spot };
-        tally.update(|count| count.saturating_add(1));
-        self.failures.update(|failures| failures.saturating_add(1));
-        exit.site().attention.update(|left| left.max(ATTENTION));
-        exit.site().note(Seen::OVERFLOWS, exit.cause == Cause::Overflow);
-        if tally.get() == 1 {
-            exit.frames
-                .iter()
-                .filter_map(|frame| frame.function.0.profile.get())
-                .for_each(|profile| profile.pay_attention(ATTENTION));
-        }
-        if self.failures.get() != visit.tolerance() {
-            return;
-        }
-        // A guard that has failed often, and taught its site nothing, would only be emitted again.
-        for (exit, (summary, tally)) in self.exits.iter().zip(&self.tallies) {
-            if exit.cause == Cause::Guard
-                && tally.get() > 1
-                && tally.get() * 4 >= self.failures.get()
-                && exit.site().summary() == *summary
-            {
-                exit.site().strikes.update(|strikes| strikes.saturating_add(1));
-            }
-        }
-        let worst = (0..self.exits.len())
-            .max_by_key(|&number| self.tallies[number].1.get())
-            .map_or(exit, |number| &self.exits[number]);
-        visit.discard(self, Event::Discarded(worst.innermost().function, worst.innermost().pc, worst.cause));
-    }
-}
-
-/// Takes the exit `number` of `unit`, whose values machine code has just stored.
-pub(super) extern "C" fn exit(vm: &Vm, unit: &Unit, number: usize) -> i64 {
-    let exit = &unit.exits[number];
-    if exit.restore(vm, vm.tier.shared.get().map_or(&[], |shared| &shared.exit_values)).is_err() {
-        return OUT_OF_MEMORY;
-    }
-    if exit.cause != Cause::End {
-        unit.fail(vm, number);
-    }
-    EXITED - (exit.frames.len() as i64 - 1)
 }

@@ -5,12 +5,13 @@
 
 use std::ptr;
 
-use super::{CONTINUE, EXITED, Function, nested};
-use crate::function::Closure;
+use super::{CONTINUE, EXITED, nested};
+
 use crate::heap::{Header, SizeClass};
-use crate::interpreter::machine::{self, Action};
-use crate::interpreter::{Ip, WORD, closure, fields, service};
+use crate::interpreter::machine;
+use crate::interpreter::{Ip, closure, fields, service_before};
 use crate::operations::Outcome;
+use crate::prototype::Prototype;
 use crate::thread::{Place, Variable};
 use crate::value::Slot;
 use crate::{Cursor, Metamethod, Str, Table, Value, Vm};
@@ -27,7 +28,7 @@ macro_rules! helpers {
 
 /// The address of the helper that takes a unit and the number of one of its exits, and returns a status.
 pub fn exit() -> u64 {
-    super::exit::exit as *const () as usize as u64
+    super::unit::exit as *const () as usize as u64
 }
 
 /// What machine code calls for a function that has none of its own.
@@ -50,22 +51,11 @@ fn safepoint(vm: &Vm) -> i64 {
     if vm.tier.is_too_deep() || !vm.tier.is_enabled() {
         return CONTINUE;
     }
-    let ip = vm.frame().ip.get();
-    vm.frame().ip.set(ip.offset(WORD as isize));
-    if let Some(next) = service(vm, 0.0).transpose() {
-        return nested::status(machine::conclude_with(vm, next));
+    match service_before(vm.frame().ip.get(), vm, 0.0) {
+        Some(control) => nested::status(control),
+        None if vm.tier.is_enabled() => 0,
+        None => CONTINUE,
     }
-    vm.frame().ip.set(ip);
-    if vm.tier.is_enabled() { 0 } else { CONTINUE }
-}
-
-/// Replaces the frame that machine code has pushed, with `count` arguments, by the one that the interpreter would.
-fn enter_again(vm: &Vm, count: usize) -> Result<(), i64> {
-    let (callee, base, wanted) = (closure(vm), vm.frame().base.get(), vm.frame().wanted.get());
-    vm.stack.top.set(base.add(count));
-    vm.pop_frame();
-    let entered = machine::enter_closure(vm, callee, base.sub(1), wanted);
-    entered.map(drop).map_err(|error| nested::status(machine::drive(vm, Action::Throw(error))))
 }
 
 #[inline(never)]
@@ -88,7 +78,7 @@ helpers! {
         // Machine code pushes a frame and leaves it to the callee to check that its registers fit.
         let prototype = closure(vm).prototype.get();
         if vm.frame().base.get().add(prototype.frame_size) > vm.stack.limit.get()
-            && let Err(status) = enter_again(vm, prototype.parameters.into())
+            && let Err(status) = nested::enter_again(vm, prototype.parameters.into())
         {
             return status;
         }
@@ -105,14 +95,15 @@ helpers! {
 
     /// The entry of any script function, whose frame has been pushed with `count` arguments. Returns a status.
     fn enter_in_full(vm: &Vm, count: usize) -> i64 {
-        if let Err(status) = enter_again(vm, count) {
+        if let Err(status) = nested::enter_again(vm, count) {
             return status;
         }
-        closure(vm).prototype.profile.get().and_then(|profile| profile.entry()).map_or(EXITED, |address| nested::call(vm, address))
+        closure(vm).prototype.profile.get().and_then(|profile| profile.spots[0].entry()).map_or(EXITED, |address| nested::call(vm, address, 0))
     }
 
     /// Finishes a call whose callee gave too few results or a negative `status`. Returns their number, or a status.
     fn finish_call(vm: &Vm, status: i64) -> i64 {
+        let status = nested::follow_tail_calls(vm, status);
         if status >= 0 {
             let _ = machine::finish(vm, vm.frame().origin(), status as usize);
             return status;
@@ -124,13 +115,6 @@ helpers! {
             0.. => vm.stack.top.get().since(vm.frame().base.get().add(origin)) as i64,
             status => status,
         }
-    }
-
-    /// Moves the values from `first` to the top to where the results go, and returns their number.
-    fn return_open(vm: &Vm, first: Place) -> usize {
-        let count = vm.stack.top.get().since(first);
-        vm.frame().origin().fill_from(first, count, 0);
-        count
     }
 
     /// Calls the leaf at `function`, leaves at least `least` results there, and sets the top.
@@ -181,30 +165,30 @@ helpers! {
         }
     }
 
-    /// The slot of the global at `pc` of `closure`, which its site caches if it can. If `by_value`, the global must
-    /// still be the site's constant.
-    fn link_global(vm: &Vm, closure: &Closure, pc: usize, by_value: usize) -> *const Slot {
-        let (function, environment) = (Function(closure.prototype.get()), closure.environment());
-        let (site, code) = (function.site(pc), &function.bytecode().code);
-        let find = |table, name| vm.find_watching(table, function.constant(name).as_short_string()?);
-        let resolve = || {
-            let found = find(environment, code[pc].b).filter(|_| !function.has_mixed_environments())?;
-            let mut is_stable = found.is_stable;
-            if code[pc].op == luwu_bytecode::Op::SetGlobal {
-                let own = environment.find(vm, function.constant(code[pc].b)).filter(|_| !environment.is_frozen())?;
-                ptr::eq(own, found.slot).then_some(())?;
-            }
-            let is_constant = |slot: &Slot, pc| slot.get().is_identical(function.site(pc).constant.get()).then_some(());
-            if by_value != 0 && let Some(library) = is_constant(found.slot, pc).map(|()| found.slot.get().as_table())? {
-                let member = find(library, code[pc + 1].c)?;
-                is_constant(member.slot, pc + 1)?;
-                is_stable &= member.is_stable;
-            }
-            site.cache[0].set(if is_stable { vm.lookups.epoch.get() } else { 0 });
-            site.cache[1].set(ptr::from_ref(found.slot).expose_provenance() as u64);
-            Some(ptr::from_ref(found.slot))
-        };
-        resolve().unwrap_or_default()
+    /// Whether the links of a function hold for a unit of this generation.
+    fn check_links(vm: &Vm, prototype: &Prototype, environment: &Table, generation: u64) -> usize {
+        super::globals::check_links(vm, prototype, environment, generation).into()
+    }
+
+    /// The address of `table[key]`, without `__index`.
+    fn get_raw(vm: &Vm, table: &Table, head: u64, payload: u64) -> *const Slot {
+        result(vm, table.get(vm, Value::from_words(payload, head)))
+    }
+
+    /// Copies `count` values from `source` to `first`, pads them to `least`, and sets the top.
+    fn copy_list(vm: &Vm, first: Place, source: Place, count: usize, least: usize) -> usize {
+        let fits = count <= vm.stack.limit.get().since(first);
+        if fits {
+            first.fill_from(source, count, least);
+            vm.stack.top.set(first.add(count));
+        }
+        fits.into()
+    }
+
+    /// Stores the `count` values above the table at `table` in its array, from the index `start`.
+    fn set_list(vm: &Vm, table: Place, count: usize, start: usize) -> usize {
+        let fill = |list: &Table| list.set_list(vm, start, count, |index| table.add(index + 1).get()).is_ok();
+        table.get().as_table().is_some_and(fill).into()
     }
 
     /// The write barrier for the value in `slot` of a table or a variable.

@@ -8,8 +8,8 @@ use crate::function::{Closure, Native};
 use crate::heap::{Header, Kind};
 use crate::prototype::Prototype;
 use crate::table::{ArrayKind, Keys, Lookups, Shape};
-use crate::thread::{Frame, Variable};
-use crate::{Buffer, Str, Table, Type, Value, Vm};
+use crate::thread::{Frame, Marker, Variable, Wanted};
+use crate::{Buffer, Str, Table, Thread, Type, Value, Vm};
 
 macro_rules! offsets {
     ($($type:ty { $($name:ident = $($field:ident).+,)* })*) => {
@@ -30,6 +30,8 @@ offsets! {
         ABSENT = lookups.absent,
         INHERITED = lookups.inherited,
         CHARACTERS = strings.characters,
+        THREAD = thread,
+        NESTED = nested,
         STATUS = tier.status,
         RESULT = tier.results,
     }
@@ -39,6 +41,11 @@ offsets! {
         FRAME_IP = ip,
         FRAME_WANTED = wanted,
         FRAME_SHIFT = shift,
+        FRAME_SAVED = saved,
+        FRAME_MARKER = marker,
+    }
+    Thread {
+        THREAD_NESTED = nested_base,
     }
     Header {
         KIND = kind,
@@ -91,6 +98,7 @@ pub const VALUE: i32 = size_of::<Value>() as i32;
 pub const FRAME_SIZE: i32 = size_of::<Frame>() as i32;
 pub const TABLE_SIZE: i32 = size_of::<Table>() as i32;
 pub const CLOSURE_UPVALUES: i32 = size_of::<Closure>() as i32;
+pub const NATIVE_UPVALUES: i32 = size_of::<Native>() as i32;
 pub const KEYS_NAMES: i32 = size_of::<Keys>() as i32;
 /// Where an inline string's bytes are, and any other's pointer to them.
 pub const STRING_BYTES: i32 = size_of::<Str>() as i32;
@@ -104,6 +112,10 @@ pub const SCANNED: u64 = crate::heap::SCANNED as u64;
 pub const FROZEN: u64 = Table::FROZEN as u64;
 pub const WATCHED: u64 = Table::WATCHED as u64;
 pub const MEASURED: u64 = Table::MEASURED as u64;
+pub const MAX_NESTED: u64 = crate::thread::MAX_NESTED as u64;
+pub const AFTER_TAIL_CALL: u64 = Wanted::TAIL_CALL as u64;
+pub const CATCH: u64 = Marker::Catch as u64;
+pub const HANDLE: u64 = Marker::Handle as u64;
 pub const FROZEN_BUFFER: u64 = Buffer::FROZEN as u64;
 
 /// Where in the VM the metatable of a type is.

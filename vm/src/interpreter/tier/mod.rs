@@ -1,39 +1,51 @@
 //! What a compiler to machine code needs from the VM, which knows nothing else about it.
 //!
 //! With a [`Compiler`] installed, each function counts its calls and its loops' iterations at *spots*. A hot spot moves
-//! execution to a second expansion of the function, which has a *probe* before every instruction that records what it
-//! meets. Then the function, or just the loop, is compiled as a *unit*. A failed guard resumes in the probed code, so
-//! its cause is recorded in turn, and a unit that keeps failing is compiled again.
+//! execution for a while to a second expansion of the function, which has a *probe* before every instruction that
+//! records what it meets. Then a copy of that profile is compiled, as a *unit* for the function or just for a loop. A
+//! failed guard resumes in the probed code, so its cause is recorded in turn, and a unit that keeps failing is compiled
+//! again.
 //!
 //! Machine code uses the VM's own stacks, and calls other machine code natively. For anything else it starts a nested
 //! interpreter loop, which ends at the next probe of the frame that is waiting. A yield, or an error that is caught
 //! further down, just returns through all of it: the frames are complete, and the interpreter can finish them.
 
 mod exit;
+mod globals;
 pub mod helpers;
 pub mod layout;
 mod nested;
+mod objects;
+mod pace;
 mod probe;
-mod request;
+mod profile;
 mod site;
+mod snapshot;
 mod spots;
+mod unit;
 
 use std::cell::{Cell, OnceCell};
+use std::fmt;
+
+use luwu_fflags::Flag;
 
 pub use crate::value::tag;
-pub use exit::{Cause, Exit, ExitFrame, ExitTable, Recipe, Word};
+pub use exit::{Caller, Cause, Exit, ExitFrame, ExitObject, Form, Recipe, Word};
 pub(crate) use helpers::default_entry;
+pub use objects::{HeapCell, Literal, Name, Shape, TableLayout, Target};
 pub(super) use probe::{Probe, probe};
-pub use request::{Cell as HeapCell, Function, Name, Request, Shape, TableLayout, Ticket};
+pub(super) use profile::Positions;
+pub(crate) use profile::Profile;
 pub use site::{Callee, Seen, Site};
-pub(crate) use spots::Profile;
-pub(super) use spots::{Counter, Positions, count, threshold};
+pub use snapshot::{Function, Product, Request};
+pub(super) use spots::{Counter, count};
+pub use unit::Ticket;
 
 use crate::gc::Tracer;
 use crate::heap::Gc;
-use crate::thread::Wanted;
+use crate::prototype::Prototype;
 use crate::value::Slot;
-use crate::{Result, Table, Type, Value, Vm};
+use crate::{Result, Str, Table, Type, Value, Vm};
 
 /// The most stack slots that a unit may use. The collector leaves that many above any frame.
 pub const MAX_SLOTS: usize = 257;
@@ -47,6 +59,8 @@ const RETURNED: i64 = -2;
 const FAILED: i64 = -3;
 /// The status of a unit that could not allocate.
 pub const OUT_OF_MEMORY: i64 = -4;
+/// The unit has made a tail call: its frame is now the callee's, with the arguments up to the top.
+pub const TAIL_CALLED: i64 = -5;
 /// The interpreter is to finish the unit's frame. The status is lower by the number of inlined frames above it.
 const EXITED: i64 = -16;
 
@@ -54,30 +68,62 @@ const EXITED: i64 = -16;
 ///
 /// # Safety
 /// It stays valid until it is dropped, and is an `extern "C" fn(&Vm, usize) -> i64` that does what the interpreter
-/// would for its [`Request`].
+/// would for its [`Request`]. Its exits describe its state truly, and refer only to what the request does.
 pub unsafe trait MachineCode: Send + Sync {
     /// Its address.
     fn address(&self) -> usize;
+
+    /// Its exits, by number.
+    fn exits(&self) -> &[Exit];
+
+    /// A description for people, which may be empty.
+    fn listing(&self) -> &str;
+}
+
+/// An instruction, or the loop that starts there. It is shown as its chunk, its line and its function's name.
+#[derive(Clone, Copy)]
+pub struct Location<'a> {
+    prototype: &'a Prototype,
+    pc: usize,
+    is_loop: bool,
+}
+
+impl Location<'_> {
+    /// What the instruction does.
+    pub fn op(self) -> luwu_bytecode::Op {
+        self.prototype.bytecode().code[self.pc].op
+    }
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (unit, debug) = (self.prototype.unit.get(), &self.prototype.bytecode().debug);
+        let (kind, line) = (if self.is_loop { "loop at " } else { "" }, debug.lines.get(self.pc).unwrap_or(&0));
+        write!(formatter, "{kind}{}:{line}", unit.short_source.get())?;
+        debug.name.map_or(Ok(()), |name| write!(formatter, " function {}", unit.string(name).get()))
+    }
 }
 
 /// Something that happened to a unit, for a report.
 #[derive(Clone, Copy)]
 pub enum Event<'a> {
-    /// Its machine code is in use.
-    Installed,
-    /// It is to be compiled again, because the guard at this instruction of this function kept failing.
-    Discarded(Function<'a>, usize, Cause),
+    /// This machine code is in use.
+    Installed(&'a dyn MachineCode),
+    /// It is to be compiled again, because a guard at this instruction kept failing.
+    Discarded(Location<'a>, Cause),
+    /// A guard at this instruction has been made to fail.
+    Tried(Location<'a>),
     /// It is left to the interpreter, for this reason.
     Abandoned(&'a str),
 }
 
 /// A compiler to machine code.
 pub trait Compiler {
-    /// Starts to compile a unit, by calling [`Request::submit`], or says why not.
-    fn compile<'a>(&self, request: &'a Request<'a>) -> Result<(), &'static str>;
+    /// Starts to compile a unit. The answer goes to `ticket`, now or later.
+    fn compile(&self, request: Request, ticket: Ticket);
 
-    /// Hears what becomes of the unit that starts at the instruction `start` of `function`.
-    fn observe(&self, function: Function<'_>, start: usize, is_loop: bool, event: Event<'_>);
+    /// Hears what becomes of the unit that starts at `place`.
+    fn observe(&self, place: Location<'_>, event: Event<'_>);
 }
 
 /// The VM's part of the state.
@@ -98,39 +144,49 @@ pub(crate) struct Tier {
     /// The lowest address of the native stack that machine code may use.
     floor: Cell<usize>,
     is_enabled: Cell<bool>,
+    pace: pace::Pace,
     shared: OnceCell<Box<Shared>>,
 }
 
 struct Shared {
     compiler: Box<dyn Compiler>,
-    exit_values: [Cell<u64>; MAX_EXIT_VALUES],
+    exit_values: [[Cell<u64>; 2]; MAX_EXIT_VALUES],
     /// The address of the name of each tag's type.
     type_names: [u64; tag::CELL as usize],
     empty_table: Gc<Table>,
+    empty_string: Gc<Str>,
 }
 
 impl Tier {
     pub fn new() -> Tier {
-        let (status, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, shared) = Default::default();
+        let (status, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, pace, shared) =
+            Default::default();
         let results = [Slot::new(Value::NIL), Slot::new(Value::NIL)];
-        Tier { status, results, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, shared }
+        Tier { status, results, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, pace, shared }
     }
 
     pub fn is_enabled(&self) -> bool {
         self.is_enabled.get()
     }
 
+    fn shared(&self) -> &Shared {
+        self.shared.get().expect("there are spots only if there is a compiler")
+    }
+
     pub fn trace(&self, tracer: &mut impl Tracer) {
         tracer.optional(self.shared.get().map(|shared| shared.empty_table));
+        tracer.optional(self.shared.get().map(|shared| shared.empty_string));
     }
 }
 
 impl Vm {
     /// Has the functions that are first called from now on compiled when they get hot. Only the first call counts.
     pub fn set_compiler(&self, compiler: Box<dyn Compiler>) -> Result<()> {
-        let name = |tag| words(self.name_of(Value::tagged(tag as u32, 0).type_of()).into()).1;
-        let (exit_values, type_names) = (std::array::from_fn(|_| Cell::new(0)), std::array::from_fn(name));
-        let shared = Box::new(Shared { compiler, exit_values, type_names, empty_table: self.table()?.into() });
+        let name = |tag| objects::address(self.name_of(Value::tagged(tag as u32, 0).type_of()));
+        let (exit_values, type_names) = (std::array::from_fn(|_| Default::default()), std::array::from_fn(name));
+        let (empty_table, empty_string) = (self.table()?.into(), self.string("")?.into());
+        let shared = Box::new(Shared { compiler, exit_values, type_names, empty_table, empty_string });
+        self.tier.pace.is_eager.set(self.flags().is_on(Flag::DebugJitEager));
         self.tier.is_enabled.update(|is_enabled| is_enabled | self.tier.shared.set(shared).is_ok());
         Ok(())
     }
@@ -156,12 +212,22 @@ impl Vm {
     }
 }
 
-/// A value's head and payload.
-pub fn words(value: Value<'_>) -> (u64, u64) {
-    (value.head, value.payload)
-}
-
-/// The word of a frame that says that its caller wants this many results, or all of them.
-pub fn wanted(results: Option<usize>) -> u64 {
-    Wanted::results(results).bits().into()
+/// The metamethod of an arithmetic instruction or a comparison.
+pub fn metamethod_of(op: luwu_bytecode::Op) -> Option<crate::Metamethod> {
+    use crate::Metamethod;
+    use luwu_bytecode::Op;
+    Some(match op {
+        Op::Add => Metamethod::Add,
+        Op::Sub => Metamethod::Sub,
+        Op::Mul => Metamethod::Mul,
+        Op::Div => Metamethod::Div,
+        Op::FloorDiv => Metamethod::FloorDiv,
+        Op::Mod => Metamethod::Mod,
+        Op::Pow => Metamethod::Pow,
+        Op::Negate => Metamethod::Negate,
+        Op::JumpIfEq | Op::JumpUnlessEq => Metamethod::Eq,
+        Op::JumpIfLt | Op::JumpUnlessLt => Metamethod::Lt,
+        Op::JumpIfLe | Op::JumpUnlessLe => Metamethod::Le,
+        _ => return None,
+    })
 }

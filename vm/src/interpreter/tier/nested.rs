@@ -1,8 +1,8 @@
 //! The ways from the interpreter into machine code, and from machine code into the interpreter.
 
-use super::{CONTINUE, EXITED, FAILED, OUT_OF_MEMORY, RETURNED, Tier};
-use crate::interpreter::Control;
+use super::{CONTINUE, EXITED, FAILED, OUT_OF_MEMORY, RETURNED, TAIL_CALLED, Tier};
 use crate::interpreter::machine::{self, Action};
+use crate::interpreter::{Control, closure};
 use crate::interrupt::stack_pointer;
 use crate::{Error, Result, ThreadStatus, Vm};
 
@@ -40,9 +40,35 @@ impl Tier {
 }
 
 /// Calls the unit at `address`.
-pub(super) fn call(vm: &Vm, address: usize) -> i64 {
+#[inline(always)]
+pub(super) fn call(vm: &Vm, address: usize, arguments: usize) -> i64 {
     // SAFETY: `MachineCode` promises this signature, and a unit is kept while the interpreter is inside any.
-    unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, usize) -> i64>(address)(vm, 0) }
+    unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, usize) -> i64>(address)(vm, arguments) }
+}
+
+/// Runs the callee of each tail call in turn, and returns the first status of another kind.
+#[inline(always)]
+pub(super) fn follow_tail_calls(vm: &Vm, mut status: i64) -> i64 {
+    while status == TAIL_CALLED {
+        let (callee, count) = (closure(vm).prototype.get(), vm.stack.top.get().above(vm.frame().base.get()));
+        // A loop of tail calls has no other poll, and the interpreter makes one when it enters a function.
+        let is_direct = count >= callee.parameters.into() && !vm.poll.is_due();
+        status = if is_direct {
+            call(vm, callee.native_entry.get(), count)
+        } else {
+            enter_again(vm, count).err().unwrap_or(EXITED)
+        };
+    }
+    status
+}
+
+/// Replaces the frame that machine code has pushed, with `count` arguments, by the one that the interpreter would.
+pub(super) fn enter_again(vm: &Vm, count: usize) -> Result<(), i64> {
+    let (callee, base, wanted) = (closure(vm), vm.frame().base.get(), vm.frame().wanted.get());
+    vm.stack.top.set(base.add(count));
+    vm.pop_frame();
+    let entered = machine::enter_closure(vm, callee, base.sub(1), wanted);
+    entered.map(drop).map_err(|error| status(machine::drive(vm, Action::Throw(error))))
 }
 
 /// Runs the unit at `address` for the innermost frame, unless the native stack is too deep.
@@ -57,7 +83,11 @@ pub(super) fn enter(vm: &Vm, address: usize) -> Option<i64> {
     tier.entries.update(|entries| entries + 1);
     let outer = vm.poll.enter();
     vm.poll.set_floor(tier.floor.get());
-    let status = call(vm, address);
+    let status = match call(vm, address, 0) {
+        // Only the unit's own status may say that it was unwound, because its function may be gone by now.
+        TAIL_CALLED => Some(follow_tail_calls(vm, TAIL_CALLED)).filter(|&status| status != CONTINUE).unwrap_or(EXITED),
+        status => status,
+    };
     vm.poll.set_floor(outer);
     tier.entries.update(|entries| entries - 1);
     Some(status)

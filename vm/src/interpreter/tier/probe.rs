@@ -2,20 +2,26 @@
 
 use luwu_bytecode::{Instruction, OPEN, Op, Source};
 
-use super::{Function, Seen, Site, tag};
+use super::{Callee, Seen, Site, pace, spots, tag};
 use crate::heap::Object;
 use crate::interpreter::machine::Action;
 use crate::interpreter::{Control, Ip, closure, dispatch, slow};
 use crate::operations::Outcome;
+use crate::prototype::Prototype;
 use crate::table::array_index;
 use crate::thread::Place;
 use crate::value::Slot;
-use crate::{Metamethod, Table, Value, Vm};
+use crate::{Builtin, Metamethod, Table, Value, Vm};
+
+/// After its first executions, one in this many is recorded.
+const SAMPLING: u16 = 23;
 
 pub(in crate::interpreter) struct Probe {
     pub pc: u32,
     /// Null if it is there only to end a nested loop.
     pub site: *const Site,
+    /// The same instruction in ordinary code, if that can be entered there.
+    pub ordinary: Option<Ip>,
 }
 
 impl Probe {
@@ -27,29 +33,42 @@ impl Probe {
 }
 
 pub(in crate::interpreter) fn probe(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
-    let (probe, next) = ip.read::<Probe>();
+    let ((probe, next), pace) = (ip.read::<Probe>(), &vm.tier.pace);
     if vm.tier.is_waiting_for_this_frame(vm) {
         vm.tier.stopped_at.set(probe.pc);
         vm.frame().ip.set(ip);
         return Control::Stopped;
     }
-    if probe.site().is_none_or(|site| site.attention.get() == 0) {
+    let Some(site) = probe.site() else { return dispatch(next, regs, vm, 0.0) };
+    if site.attention.get() == 0 && pace.fuel.get() <= 0 {
+        return dispatch(probe.ordinary.unwrap_or(next), regs, vm, 0.0);
+    }
+    site.hits.update(|hits| hits.saturating_add(1));
+    if site.attention.get() == 0 && !site.hits.get().is_multiple_of(SAMPLING) {
+        pace.burn(pace::PROBING);
         return dispatch(next, regs, vm, 0.0);
     }
     slow(ip, regs, vm, |probe: &Probe, regs, vm| {
-        let function = Function(closure(vm).prototype.get());
-        let recorder = Recorder { vm, regs, function, site: function.site(probe.pc as usize) };
-        recorder.site.attention.update(|left| left - 1);
-        recorder.record(probe.pc as usize);
-        vm.gc.rescan(function.0.header());
+        let prototype = closure(vm).prototype.get();
+        if let Some(profile) = prototype.profile.get() {
+            let site = &profile.sites[probe.pc as usize];
+            site.attention.update(|left| left.saturating_sub(1));
+            vm.tier.pace.burn(pace::RECORDING);
+            Recorder { vm, regs, prototype, site }.record(&profile.sites, probe.pc as usize);
+            vm.gc.rescan(prototype.header());
+        }
         Ok(Action::CONTINUE)
     })
+}
+
+fn is_protecting(builtin: &Builtin) -> bool {
+    matches!(builtin.name(), "pcall" | "xpcall")
 }
 
 struct Recorder<'a> {
     vm: &'a Vm,
     regs: Place,
-    function: Function<'a>,
+    prototype: &'a Prototype,
     site: &'a Site,
 }
 
@@ -57,8 +76,24 @@ impl<'a> Recorder<'a> {
     fn source(&self, operand: u32) -> Value<'a> {
         match Source::decode(operand) {
             Source::Register(register) => self.regs.add(register.into()).get(),
-            Source::Constant(index) => self.function.constant(index),
+            Source::Constant(index) => {
+                self.prototype.unit.constant(self.prototype.bytecode().constants[index as usize])
+            }
         }
+    }
+
+    /// Notes whether one of `objects` has the metamethod, and what that is.
+    fn overload(&self, objects: &[Value<'a>], metamethod: Metamethod) {
+        let find = |&object: &Value<'a>| {
+            let metatable = self.vm.metatable(object)?;
+            Some((metatable, metatable.metamethod(self.vm, metamethod)?))
+        };
+        let Some((metatable, handler)) = objects.iter().find_map(find) else {
+            return self.site.note(Seen::PLAIN, true);
+        };
+        self.site.note(Seen::CALLS, true);
+        self.site.note_metashape(metatable);
+        self.callee(handler);
     }
 
     fn operands<const N: usize>(&self, operands: [u32; N]) -> [Value<'a>; N] {
@@ -71,8 +106,8 @@ impl<'a> Recorder<'a> {
         values
     }
 
-    fn record(&self, pc: usize) {
-        let (vm, site, code) = (self.vm, self.site, &self.function.bytecode().code);
+    fn record(&self, sites: &[Site], pc: usize) {
+        let (vm, site, code) = (self.vm, self.site, &self.prototype.bytecode().code);
         let Instruction { op, a, b, c } = code[pc];
         site.note(Seen::REACHED, true);
         if let Some(
@@ -80,16 +115,21 @@ impl<'a> Recorder<'a> {
             | &Instruction { op: Op::Varargs, a, b: OPEN, .. },
         ) = code[..pc].last()
         {
-            self.function.site(pc - 1).note_results(vm.stack.top.get().since(self.regs.add(a as usize)));
+            sites[pc - 1].note_results(vm.stack.top.get().since(self.regs.add(a as usize)));
+        }
+        if let Some(&Instruction { op: Op::Call | Op::CallBuiltin, a, c: 1.., .. }) = code[..pc].last()
+            && matches!(sites[pc - 1].callee(), Callee::Native(builtin) if is_protecting(builtin))
+        {
+            sites[pc - 1].note(Seen::FAILURES, !self.source(a).is_truthy());
         }
         let (environment, name) = (closure(vm).environment().into(), |index| Source::Constant(index).encode());
         match op {
-            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::FloorDiv | Op::Mod | Op::Pow => drop(self.operands([b, c])),
-            Op::Negate | Op::And | Op::Or => drop(self.operands([b])),
-            Op::JumpIfLt | Op::JumpUnlessLt | Op::JumpIfLe | Op::JumpUnlessLe => drop(self.operands([a, b])),
+            Op::Negate => self.overload(&self.operands([b]), Metamethod::Negate),
+            Op::And | Op::Or => drop(self.operands([b])),
             Op::JumpIfEq | Op::JumpUnlessEq => {
                 let [left, right] = self.operands([a, b]);
-                site.note(Seen::CALLS, matches!(vm.equal(left, right), Outcome::Call(_)));
+                let is_overloaded = matches!(vm.equal(left, right), Outcome::Call(_));
+                self.overload(&[left][..is_overloaded.into()], Metamethod::Eq);
             }
             Op::Length => site.note(Seen::CALLS, vm.metamethod(self.operands([b])[0], Metamethod::Len).is_some()),
             Op::GetField | Op::Method => self.read(self.operands([b, name(c)]), true),
@@ -128,9 +168,13 @@ impl<'a> Recorder<'a> {
                 );
             }
             Op::IterateLoop => self.iterate(self.operands([a, a + 1, a + 2])),
-            Op::Call | Op::CallBuiltin => self
+            Op::Call | Op::CallBuiltin | Op::TailCall => self
                 .call(a, if b == OPEN { vm.stack.top.get().since(self.regs.add(a as usize + 1)) } else { b as usize }),
-            _ => {}
+            _ => match (super::metamethod_of(op), code[pc].target()) {
+                (Some(metamethod), Some(_)) => self.overload(&self.operands([a, b]), metamethod),
+                (Some(metamethod), None) => self.overload(&self.operands([b, c]), metamethod),
+                _ => {}
+            },
         }
     }
 
@@ -138,6 +182,7 @@ impl<'a> Recorder<'a> {
     fn locate(&self, table: &'a Table, key: Value<'_>, is_named: bool) -> Option<&'a Slot> {
         let site = self.site;
         site.note(Seen::DICTIONARIES, table.dictionary().is_some());
+        site.note(Seen::FIELDS, !table.fields().is_empty());
         if is_named && table.dictionary().is_none() {
             site.note_shape(table.shape.get());
         }
@@ -151,22 +196,30 @@ impl<'a> Recorder<'a> {
 
     fn read(&self, [object, key]: [Value<'a>; 2], is_named: bool) {
         if let Some(table) = object.as_table() {
-            self.locate(table, key, is_named);
+            let own = self.locate(table, key, is_named);
             self.site.note(Seen::MISSES, self.site.has_seen(Seen::APPENDS));
+            // A global's site has no tags for its object, and needs its slot for a link.
+            if let Some(metatable) = table.metatable().filter(|_| own.is_none() && self.site.has_any(0, !0)) {
+                self.site.note_metatable(metatable);
+            }
         }
         match self.vm.index(object, key) {
             Ok(Outcome::Value(value)) => {
                 self.site.note_operand(2, value);
-                // Only a global's site has no tags for its object.
+                self.site.note(Seen::PLAIN, true);
+
                 self.site.note(Seen::NILS, value.is_nil() && !self.site.has_any(0, !0));
                 self.site.note_constant(
                     value,
                     is_named
-                        && (value.as_native().is_some_and(|native| native.builtin.is_fusable())
+                        && (value.as_native().is_some_and(|native| !native.builtin.name().is_empty())
                             || self.holds_builtins(value)),
                 );
             }
-            _ => self.site.note(Seen::CALLS, true),
+            Ok(Outcome::Call([_, holder, _])) if holder.is_identical(object) => {
+                self.overload(&[object], Metamethod::Index)
+            }
+            _ => self.site.note(Seen::CALLS | Seen::PLAIN, true),
         }
     }
 
@@ -176,11 +229,10 @@ impl<'a> Recorder<'a> {
     }
 
     fn write(&self, [object, key]: [Value<'a>; 2], value: Value<'_>, is_named: bool) {
-        let Some(table) = object.as_table() else { return self.site.note(Seen::CALLS, true) };
+        let Some(table) = object.as_table() else { return self.site.note(Seen::CALLS | Seen::PLAIN, true) };
         self.locate(table, key, is_named);
-        let is_redirected =
-            table.get(self.vm, key).is_nil() && self.vm.metamethod(object, Metamethod::NewIndex).is_some();
-        self.site.note(Seen::CALLS, is_redirected || table.is_frozen());
+        self.overload(&[object][..table.get(self.vm, key).is_nil().into()], Metamethod::NewIndex);
+        self.site.note(Seen::CALLS, table.is_frozen());
         self.site.note(Seen::REMOVALS, value.is_nil());
         self.site.note(Seen::VALUES, value.as_number().is_none() && self.site.has_seen(Seen::NUMBERS));
         self.site.note(Seen::WATCHED, table.header.has(Table::WATCHED) && self.site.has_any(0, !0));
@@ -210,14 +262,22 @@ impl<'a> Recorder<'a> {
             .note(Seen::METATABLES, arguments.first().and_then(|first| first.get().as_table()?.metatable()).is_some());
         self.site
             .note(Seen::MISSES, matches!(arguments, [_, second, third] if !second.get().is_identical(third.get())));
-        self.callee(self.source(a));
+        let callee = self.source(a);
+        if callee.as_table().is_some() {
+            return self.overload(&[callee], Metamethod::Call);
+        }
+        self.site.note(Seen::PLAIN, true);
+        if callee.as_native().is_some_and(|native| is_protecting(native.builtin)) {
+            self.site.note_callee(callee);
+            let body = arguments.first().and_then(|body| body.get().as_closure());
+            self.site.note_script(body.map(|body| body.prototype.get()));
+        }
+        self.callee(callee);
     }
 
     /// Notes a callee, and has it profiled too, in case it is inlined.
     fn callee(&self, callee: Value<'_>) {
         self.site.note_callee(callee);
-        if let super::Callee::Script(function) = self.site.callee() {
-            super::spots::sample(self.vm, function.0);
-        }
+        self.site.only_script().inspect(|callee| spots::sample(self.vm, callee));
     }
 }

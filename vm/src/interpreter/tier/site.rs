@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 
-use super::{Function, Shape, layout, tag};
+use super::objects::{address, follow};
+use super::{Shape, Target, layout, tag};
 use crate::gc::Tracer;
 use crate::heap::Gc;
 use crate::prototype::Prototype;
-use crate::value::Slot;
-use crate::{Builtin, Value, table};
+
+use crate::{Builtin, Table, Value, table};
 
 /// The most shapes that a site tells apart.
 const MAX_SHAPES: usize = 4;
@@ -40,13 +41,23 @@ impl Seen {
     pub const WATCHED: u32 = 1 << 11;
     /// A table whose keyed part is a dictionary.
     pub const DICTIONARIES: u32 = 1 << 12;
-    pub(super) const MANY_SHAPES: u32 = 1 << 13;
-    pub(super) const MANY_SCRIPTS: u32 = 1 << 14;
-    pub(super) const OTHER_CALLEES: u32 = 1 << 15;
-    pub(super) const MANY_COUNTS: u32 = 1 << 16;
-    pub(super) const MANY_VALUES: u32 = 1 << 17;
-    pub(super) const OVERFLOWS: u32 = 1 << 18;
-    pub(super) const REACHED: u32 = 1 << 19;
+    /// An operation that needed no metamethod.
+    pub const PLAIN: u32 = 1 << 13;
+    /// A lookup through a metatable that no cache may depend on, when that was not the only one.
+    pub const UNWATCHED: u32 = 1 << 14;
+    /// A `pcall` that caught an error.
+    pub const FAILURES: u32 = 1 << 15;
+    /// A table whose keyed part has fields.
+    pub const FIELDS: u32 = 1 << 16;
+    pub(super) const MANY_SHAPES: u32 = 1 << 17;
+    pub(super) const MANY_METASHAPES: u32 = 1 << 18;
+    pub(super) const MANY_SCRIPTS: u32 = 1 << 19;
+    pub(super) const OTHER_CALLEES: u32 = 1 << 20;
+    pub(super) const MANY_COUNTS: u32 = 1 << 21;
+    pub(super) const MANY_VALUES: u32 = 1 << 22;
+    pub(super) const UNLINKED: u32 = 1 << 23;
+    pub(super) const OVERFLOWS: u32 = 1 << 24;
+    pub(super) const REACHED: u32 = 1 << 25;
 
     /// The bit of `FRACTIONS` for one operand.
     pub const fn fraction(operand: usize) -> u32 {
@@ -56,9 +67,9 @@ impl Seen {
 
 /// What a call has called.
 #[derive(Clone, Copy)]
-pub enum Callee<'a> {
+pub enum Callee {
     /// Always closures of this function.
-    Script(Function<'a>),
+    Script(Target),
     /// Closures of several functions.
     Scripts,
     /// Always this native function.
@@ -71,27 +82,53 @@ pub enum Callee<'a> {
 ///
 /// Its operands are numbered: the two sides of an operation; an object, its key and the value found; the first two
 /// arguments of a call; the registers of a loop.
-#[repr(C)]
+#[derive(Clone)]
 pub struct Site {
-    /// For a global: an epoch, and the slot that machine code may use during it.
-    pub(super) cache: [Cell<u64>; 2],
+    /// The address of the slot that it is linked to, or of the last metatable that it looked through.
+    pub(super) slot: Cell<u64>,
     /// The value that it has always found, if a cache may take that by value.
-    pub(super) constant: Slot,
+    pub(super) constant: Cell<Value<'static>>,
     shapes: [Cell<Option<Gc<table::Shape>>>; MAX_SHAPES],
-    script: Cell<Option<Gc<Prototype>>>,
+    /// The shape of the metatable whose metamethod it called.
+    metashape: Cell<Option<Gc<table::Shape>>>,
+    script: Cell<Option<Target>>,
     native: Cell<Option<&'static Builtin>>,
     tags: [Cell<u16>; 3],
     results: Cell<Option<u8>>,
     seen: Cell<u32>,
+    pub(super) hits: Cell<u16>,
+    pub(super) link: Cell<u8>,
     /// How many more executions are recorded.
     pub(super) attention: Cell<u8>,
     pub(super) strikes: Cell<u8>,
 }
 
 impl Site {
+    /// The bit of a link to a value.
+    pub(super) const CONSTANT: u8 = 1;
+    /// The bit of a link to a slot.
+    pub const SLOT: u8 = 2;
+
     pub(super) fn new() -> Site {
-        let (cache, shapes, script, native, tags, results, seen, attention, strikes) = Default::default();
-        Site { cache, constant: Slot::new(Value::NIL), shapes, script, native, tags, results, seen, attention, strikes }
+        let (slot, shapes, metashape, script, native, tags) = Default::default();
+        let (results, seen, hits, link, attention, strikes) = Default::default();
+        let constant = Cell::new(Value::NIL);
+        Site { slot, constant, shapes, metashape, script, native, tags, results, seen, hits, link, attention, strikes }
+    }
+
+    /// How often the instruction has run in probed code.
+    pub fn hits(&self) -> u32 {
+        self.hits.get().into()
+    }
+
+    /// What machine code may take without looking it up, once it has checked its function's links.
+    pub fn link(&self) -> u8 {
+        self.link.get()
+    }
+
+    /// The tag that an operand has always had.
+    pub fn only_tag(&self, operand: usize) -> Option<u32> {
+        Some(self.tags[operand].get()).filter(|tags| tags.is_power_of_two()).map(u16::trailing_zeros)
     }
 
     /// Whether the instruction has run.
@@ -146,18 +183,42 @@ impl Site {
     }
 
     /// The shapes of its tables, if there have been few.
-    pub fn shapes(&self) -> Option<impl Iterator<Item = Shape<'_>>> {
+    pub fn shapes(&self) -> Option<impl Iterator<Item = Shape>> {
         let is_known = self.shapes[0].get().is_some() && !self.has_seen(Seen::MANY_SHAPES | Seen::DICTIONARIES);
-        is_known.then(|| self.shapes.iter().filter_map(|shape| Some(Shape(shape.get()?.get()))))
+        is_known.then(|| self.shapes.iter().filter_map(|shape| Some(Shape(shape.get()?.address() as u64))))
+    }
+
+    /// The shape that the metatable with its metamethod has always had.
+    pub fn metashape(&self) -> Option<Shape> {
+        let shape = self.metashape.get().filter(|_| !self.has_seen(Seen::MANY_METASHAPES))?;
+        Some(Shape(shape.address() as u64))
+    }
+
+    pub(super) fn live_shapes<'a>(&self) -> impl Iterator<Item = &'a table::Shape> {
+        self.shapes.iter().chain([&self.metashape]).filter_map(|shape| Some(shape.get()?.get()))
+    }
+
+    /// The script function that a `pcall` has always protected.
+    pub fn protected(&self) -> Option<Target> {
+        self.script.get().filter(|_| !self.has_seen(Seen::MANY_SCRIPTS | Seen::OTHER_CALLEES))
+    }
+
+    fn prototype<'a>(&self) -> Option<&'a Prototype> {
+        // SAFETY: only the VM's own sites get here, and they keep their script alive.
+        self.script.get().map(|target| unsafe { follow(target.address) })
+    }
+
+    pub(super) fn only_script<'a>(&self) -> Option<&'a Prototype> {
+        self.protected().and(self.prototype())
     }
 
     /// What it has called.
-    pub fn callee(&self) -> Callee<'_> {
+    pub fn callee(&self) -> Callee {
         match (self.script.get(), self.native.get()) {
             _ if self.has_seen(Seen::OTHER_CALLEES) => Callee::Unknown,
             (Some(_), None) if self.has_seen(Seen::MANY_SCRIPTS) => Callee::Scripts,
-            (Some(prototype), None) => Callee::Script(Function(prototype.get())),
-            (None, Some(builtin)) => Callee::Native(builtin),
+            (Some(target), None) => Callee::Script(target),
+            (_, Some(builtin)) => Callee::Native(builtin),
             _ => Callee::Unknown,
         }
     }
@@ -167,12 +228,7 @@ impl Site {
         self.results.get().filter(|_| !self.has_seen(Seen::MANY_COUNTS)).map(usize::from)
     }
 
-    /// The address of its cache.
-    pub fn cache_address(&self) -> u64 {
-        self.cache.as_ptr().expose_provenance() as u64
-    }
-
-    pub(super) fn constant<'a>(&self) -> Option<Value<'a>> {
+    pub(super) fn constant(&self) -> Option<Value<'static>> {
         Some(self.constant.get()).filter(|value| !value.is_nil() && !self.has_seen(Seen::MANY_VALUES))
     }
 
@@ -193,13 +249,32 @@ impl Site {
         self.note(Seen::MANY_SHAPES, place.inspect(|place| place.set(Some(shape))).is_none());
     }
 
+    pub(super) fn note_metashape(&self, metatable: &Table) {
+        self.metashape.update(|first| first.or(Some(metatable.shape.get())));
+        let is_other = self.metashape.get() != Some(metatable.shape.get()) || metatable.dictionary().is_some();
+        self.note(Seen::MANY_METASHAPES, is_other);
+    }
+
+    /// Notes a metatable that a name was looked up through.
+    pub(super) fn note_metatable(&self, metatable: &Table) {
+        let is_new = ![0, address(metatable)].contains(&self.slot.replace(address(metatable)));
+        self.note(Seen::UNWATCHED, is_new && !metatable.header.has(Table::WATCHED));
+    }
+
+    /// Notes a script function that is called, or something else in its place.
+    pub(super) fn note_script(&self, prototype: Option<&Prototype>) {
+        self.script.update(|first| first.or(prototype.map(Target::of)));
+        self.note(Seen::MANY_SCRIPTS, prototype.is_none() || self.script.get() != prototype.map(Target::of));
+    }
+
     pub(super) fn note_callee(&self, callee: Value<'_>) {
         match (callee.as_closure(), callee.as_native()) {
             (Some(closure), _) => {
-                self.script.update(|first| first.or(Some(closure.prototype)));
-                self.note(Seen::MANY_SCRIPTS, self.script.get() != Some(closure.prototype));
+                self.note_script(Some(&closure.prototype));
+                self.note(Seen::OTHER_CALLEES, self.native.get().is_some());
             }
             (_, Some(native)) => {
+                self.note(Seen::OTHER_CALLEES, self.native.get().is_none() && self.script.get().is_some());
                 self.native.update(|first| first.or(Some(native.builtin)));
                 self.note(
                     Seen::OTHER_CALLEES,
@@ -217,20 +292,20 @@ impl Site {
 
     pub(super) fn note_constant(&self, value: Value<'_>, is_eligible: bool) {
         if is_eligible && self.constant.get().is_nil() {
-            self.constant.set(value);
+            self.constant.set(value.erase());
         }
         self.note(Seen::MANY_VALUES, !is_eligible || !self.constant.get().is_identical(value));
     }
 
     /// A number that changes when the site learns something.
-    pub(super) fn summary(&self) -> u32 {
+    pub fn summary(&self) -> u32 {
         let shapes = self.shapes.iter().filter(|shape| shape.get().is_some()).count() as u32;
         self.seen.get().count_ones() + self.tags.iter().map(|tags| tags.get().count_ones()).sum::<u32>() + shapes
     }
 
     pub(super) fn trace(&self, tracer: &mut impl Tracer) {
-        self.shapes.iter().for_each(|shape| tracer.optional(shape.get()));
-        tracer.optional(self.script.get());
+        self.live_shapes().for_each(|shape| tracer.object(shape));
+        self.prototype().inspect(|&prototype| tracer.object(prototype));
         tracer.value(self.constant.get());
     }
 }

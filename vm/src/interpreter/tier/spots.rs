@@ -2,146 +2,109 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use luwu_fflags::Flag;
-
-use super::exit::Unit;
-use super::{CONTINUE, Event, Function, Request, Site, default_entry, nested};
+use super::profile::{Position, Profile};
+use super::snapshot::{MAX_CALLEE, Snapshot};
+use super::unit::{Rate, Unit};
+use super::{CONTINUE, Event, Location, default_entry, nested, pace};
 use crate::gc::Tracer;
 use crate::heap::Object;
-use crate::interpreter::machine::Action;
-use crate::interpreter::{Code, Control, Ip, closure, dispatch, expand, slow};
+use crate::interpreter::machine::{self, Action};
+use crate::interpreter::{Control, Ip, calls, closure, dispatch, resume, slow};
 use crate::prototype::Prototype;
 use crate::thread::Place;
 use crate::{Result, Vm};
 
-/// About how many instructions are interpreted at a spot before it is profiled.
-const WARM_INSTRUCTIONS: usize = 40_000;
-/// The visits to a spot that are recorded before it is compiled, and the executions of each instruction.
-const VISITS: u8 = 20;
-const ATTENTION: u8 = 40;
-/// The visits between two looks at a unit that is being compiled.
-const PATIENCE: i32 = 16;
+/// The most visits to a spot that are recorded before it is compiled.
+const MAX_VISITS: u16 = 100;
+/// The visits in a recording that make a function or a loop a better unit than a loop inside it.
+const FREQUENT: u32 = 4;
 /// The most times that a spot is compiled.
 const MAX_VERSIONS: u8 = 14;
-/// Machine code is not worth entering if it is left by a yield or an error this many times in this long.
-const UNWINDS: (u8, Duration) = (64, Duration::from_micros(160));
+/// Machine code is not worth entering if it is left by a yield or an error more often than this.
+const UNWIND_INTERVAL: Duration = Duration::from_nanos(2500);
+const UNWINDS: u32 = 64;
 
 /// The operands of the instruction at a spot.
 pub(in crate::interpreter) struct Counter {
-    pub countdown: Cell<i32>,
-    pub spot: u32,
-    pub is_probed: bool,
+    countdown: Cell<i32>,
+    spot: u32,
+    /// The address of its machine code, or zero.
+    entry: Cell<usize>,
 }
 
-/// Where things are in one expansion of a function, in words.
-#[derive(Default)]
-pub(in crate::interpreter) struct Positions {
-    /// Each spot's counter, its instructions, and whether it is a loop. The first is the function's entry.
-    pub spots: Vec<(u32, Range<usize>, bool)>,
-    /// Each constructor's place in the bytecode, and its instruction.
-    pub constructors: Vec<(usize, u32)>,
-    /// In probed code, for each instruction: its probe, itself, and where a call that it makes returns to.
-    pub instructions: Vec<[u32; 3]>,
+impl Counter {
+    /// `is_hinted` says that the source asks for machine code.
+    pub fn new(vm: &Vm, spot: usize, instructions: usize, is_hinted: bool) -> Counter {
+        let countdown = vm.tier.pace.threshold(instructions) / if is_hinted { 8 } else { 1 };
+        Counter { countdown: Cell::new(countdown), spot: spot as u32, entry: Cell::new(0) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    /// It has had this many visits in probed code.
-    Cold(i32),
-    /// It is compiled after this many more.
-    Recording(u8),
-    Compiling,
-    /// Its machine code is at this address.
-    Ready(usize),
+    Cold,
+    /// Its visits are recorded for the sake of another spot.
+    Sampled,
+    /// It has had this many visits recorded, and is to be compiled.
+    Recording(u16),
+    /// It has a unit, or is waiting for one.
+    Compiled,
     Abandoned,
 }
 
-struct Spot {
+pub(super) struct Spot {
+    counter: Ip,
+    pub span: Range<usize>,
     state: Cell<State>,
     version: Cell<u8>,
-    unwinds: Cell<(u8, Option<Instant>)>,
-    unit: RefCell<Option<Box<Unit>>>,
-}
-
-/// A hot function's probed code, what that has seen, and its units.
-pub(crate) struct Profile {
-    pub(super) code: Code,
-    pub(super) sites: Box<[Site]>,
-    spots: Box<[Spot]>,
-    /// How many more calls are profiled for the sake of a caller.
-    samples: Cell<u8>,
+    unwinds: Rate,
+    /// The unit in use, and the one that the compiler is working on.
+    current: RefCell<Option<Box<Unit>>>,
+    next: RefCell<Option<Box<Unit>>>,
     /// Units that may still be running.
     #[allow(clippy::vec_box, reason = "machine code has each unit's address")]
     retired: RefCell<Vec<Box<Unit>>>,
 }
 
-impl Profile {
-    fn of<'a>(vm: &Vm, prototype: &'a Prototype) -> Result<&'a Profile> {
-        if let Some(profile) = prototype.profile.get() {
-            return Ok(profile);
+impl Spot {
+    pub fn new(counter: Ip, span: Range<usize>) -> Spot {
+        let (version, unwinds, current, next, retired) = Default::default();
+        Spot { counter, span, state: Cell::new(State::Cold), version, unwinds, current, next, retired }
+    }
+
+    fn counter(&self) -> &Counter {
+        self.counter.read().0
+    }
+
+    /// Its machine code.
+    pub fn entry(&self) -> Option<usize> {
+        Some(self.counter().entry.get()).filter(|&address| address != 0)
+    }
+
+    fn sample(&self) {
+        if self.state.get() == State::Cold {
+            self.state.set(State::Sampled);
+            self.counter().countdown.set(0);
         }
-        let sites: Box<[Site]> = prototype.bytecode().code.iter().map(|_| Site::new()).collect();
-        let code = expand::with_probes(vm, prototype, &sites)?;
-        let spot = |_| Spot {
-            state: Cell::new(State::Cold(0)),
-            version: Cell::new(0),
-            unwinds: Cell::default(),
-            unit: RefCell::default(),
-        };
-        let spots = code.positions.spots.iter().map(spot).collect();
-        let profile = Profile { code, sites, spots, samples: Cell::new(0), retired: RefCell::default() };
-        profile.pay_attention(ATTENTION);
-        vm.account_external(profile.size());
-        vm.gc.rescan(prototype.header());
-        Ok(prototype.profile.get_or_init(|| Box::new(profile)))
     }
 
-    pub fn code(&self) -> &Code {
-        &self.code
-    }
-
-    pub fn size(&self) -> usize {
-        self.code.size() + size_of_val(&*self.sites) + size_of_val(&*self.spots)
-    }
-
-    pub(super) fn pay_attention(&self, executions: u8) {
-        self.sites.iter().for_each(|site| site.attention.update(|left| left.max(executions)));
-    }
-
-    /// The machine code of the whole function.
-    pub(super) fn entry(&self) -> Option<usize> {
-        if let State::Ready(address) = self.spots[0].state.get() { Some(address) } else { None }
-    }
-
-    pub fn trace(&self, tracer: &mut impl Tracer) -> usize {
-        self.sites.iter().for_each(|site| site.trace(tracer));
-        self.spots.iter().for_each(|spot| spot.unit.borrow().iter().for_each(|unit| unit.trace(tracer)));
-        self.retired.borrow().iter().for_each(|unit| unit.trace(tracer));
-        self.code.trace(tracer) + size_of_val(&*self.sites)
+    pub fn trace(&self, tracer: &mut impl Tracer) {
+        let (current, next, retired) = (self.current.borrow(), self.next.borrow(), self.retired.borrow());
+        current.iter().chain(&*next).chain(&*retired).for_each(|unit| unit.trace(tracer));
     }
 }
 
-fn is_eager(vm: &Vm) -> bool {
-    vm.flags().is_on(Flag::DebugJitEager)
-}
-
-/// The visits after which a spot of this many instructions is hot.
-pub(in crate::interpreter) fn threshold(vm: &Vm, instructions: usize) -> i32 {
-    if is_eager(vm) { 0 } else { (WARM_INSTRUCTIONS / instructions).clamp(100, 2000) as i32 }
-}
-
-/// Has the next few calls of a function profiled, unless some have been.
+/// Has the next calls of a function recorded, if it is small enough to be inlined.
 pub(super) fn sample(vm: &Vm, prototype: &Prototype) {
-    let is_counted =
-        prototype.expand(vm).is_ok() && prototype.code().is_some_and(|code| !code.positions.spots.is_empty());
-    if is_counted
-        && prototype.profile.get().is_none()
-        && let Ok(profile) = Profile::of(vm, prototype)
+    if prototype.bytecode().code.len() <= MAX_CALLEE
+        && prototype.expand(vm).is_ok()
+        && let Some(code) = prototype.code().filter(|code| !code.positions.spots.is_empty())
+        && let Ok(profile) = Profile::of(vm, prototype, code)
+        && profile.calls.get() < MAX_VISITS.into()
     {
-        profile.samples.set(VISITS);
-        prototype.entry().read::<Counter>().0.countdown.set(0);
+        profile.spots[0].sample();
     }
 }
 
@@ -151,13 +114,62 @@ pub(in crate::interpreter) fn count(ip: Ip, regs: Place, vm: &Vm, accumulator: f
         counter.countdown.update(|countdown| countdown - 1);
         return dispatch(next, regs, vm, accumulator);
     }
-    slow(ip, regs, vm, |counter: &Counter, _, vm| {
-        let prototype = closure(vm).prototype.get();
-        Visit { vm, prototype, profile: Profile::of(vm, prototype)?, index: counter.spot as usize }.proceed(counter)
-    })
+    enter(ip, regs, vm, accumulator)
+}
+
+/// Runs a spot's machine code if it has any, and otherwise decides what to do with the spot.
+#[inline(never)]
+fn enter(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (counter, next) = ip.read::<Counter>();
+    if counter.entry.get() == 0 || !vm.tier.is_enabled() {
+        return slow(ip, regs, vm, |counter: &Counter, _, vm| visit(vm, counter));
+    }
+    let prototype = closure(vm).prototype.get();
+    match nested::enter(vm, counter.entry.get()) {
+        None => dispatch(next, regs, vm, accumulator),
+        Some(count @ 0..=1) if calls::try_return(vm, vm.frame().origin(), count as usize) => {
+            dispatch(vm.frame().ip.get(), vm.frame().base.get(), vm, 0.0)
+        }
+        Some(status) => resume(vm, leave(vm, prototype, counter, status)),
+    }
+}
+
+/// Goes on after a unit has given `status`. Nothing has been collected since its frame was in place.
+#[inline(never)]
+fn leave(vm: &Vm, prototype: &Prototype, counter: &Counter, status: i64) -> Control {
+    if let Some(profile) = prototype.profile.get().filter(|_| status == CONTINUE && !vm.tier.pace.is_eager.get()) {
+        let visit = Visit { vm, prototype, profile, index: counter.spot as usize };
+        if visit.spot().unwinds.count(UNWINDS).is_some_and(|interval| interval < UNWIND_INTERVAL) {
+            visit.abandon("it yields or fails too often");
+        }
+    }
+    machine::conclude_with(vm, nested::conclude(vm, status))
+}
+
+fn visit(vm: &Vm, counter: &Counter) -> Result<Action> {
+    let (prototype, index) = (closure(vm).prototype.get(), counter.spot as usize);
+    let Some(code) = prototype.code().filter(|_| vm.tier.is_enabled()) else {
+        counter.countdown.set(i32::MAX);
+        return Ok(Action::CONTINUE);
+    };
+    if prototype.profile.get().is_none() && !vm.tier.pace.allows_work() {
+        counter.countdown.set(vm.tier.pace.threshold(code.positions.spots[index].1.len()));
+        return Ok(Action::CONTINUE);
+    }
+    let (is_granted, profile) = (prototype.profile.get().is_none(), Profile::of(vm, prototype, code)?);
+    let visit = Visit { vm, prototype, profile, index };
+    match visit.decide(is_granted) {
+        Some(countdown) => counter.countdown.set(countdown),
+        None => {
+            profile.calls.update(|calls| calls.saturating_add((index == 0).into()));
+            vm.frame().ip.set(profile.ip(visit.spot().span.start, Position::Probe));
+        }
+    }
+    Ok(Action::CONTINUE)
 }
 
 /// One spot of one function.
+#[derive(Clone, Copy)]
 pub(super) struct Visit<'a> {
     pub vm: &'a Vm,
     pub prototype: &'a Prototype,
@@ -165,161 +177,155 @@ pub(super) struct Visit<'a> {
     pub index: usize,
 }
 
-impl Visit<'_> {
-    fn spot(&self) -> &Spot {
+impl<'a> Visit<'a> {
+    fn spot(self) -> &'a Spot {
         &self.profile.spots[self.index]
     }
 
-    fn span(&self) -> (Range<usize>, bool) {
-        let (_, span, is_loop) = self.profile.code.positions.spots[self.index].clone();
-        (span, is_loop)
+    /// This spot and those around it, outermost first.
+    fn nest(self) -> impl Iterator<Item = Visit<'a>> {
+        let spots = (0..=self.index).map(move |index| Visit { index, ..self });
+        spots.filter(move |outer| outer.spot().span.contains(&self.spot().span.start))
     }
 
-    fn report(&self, event: Event<'_>) {
-        let (span, is_loop) = self.span();
-        self.vm
-            .tier
-            .shared
-            .get()
-            .inspect(|shared| shared.compiler.observe(Function(self.prototype), span.start, is_loop, event));
+    /// How many of its visits have been in probed code.
+    fn recorded(self) -> u32 {
+        if self.index == 0 { self.profile.calls.get() } else { self.profile.sites[self.spot().span.start].hits() }
     }
 
-    /// Goes on after the counter of `code`, which is to come back here after `countdown` more visits.
-    fn go_on(&self, code: Option<&Code>, countdown: i32) -> Result<Action> {
-        let code = code.unwrap_or(&self.profile.code);
-        let (counter, next) = code.at(code.positions.spots[self.index].0 as usize).read::<Counter>();
-        counter.countdown.set(countdown);
-        self.vm.frame().ip.set(next);
-        Ok(Action::CONTINUE)
+    pub fn report(self, event: Event<'_>) {
+        let place = Location { prototype: self.prototype, pc: self.spot().span.start, is_loop: self.index > 0 };
+        self.vm.tier.shared().compiler.observe(place, event);
     }
 
-    fn proceed(&self, counter: &Counter) -> Result<Action> {
-        let (spot, profile, fast) = (self.spot(), self.profile, self.prototype.code());
+    /// How many visits to let pass in ordinary code, or `None` if this one is to be recorded.
+    fn decide(self, is_granted: bool) -> Option<i32> {
+        let (spot, pace) = (self.spot(), &self.vm.tier.pace);
+        let (threshold, has_fuel) = (pace.threshold(spot.span.len()), pace.fuel.get() > 0);
+        let knows_enough = self.recorded() >= pace.attention().into();
         match spot.state.get() {
-            _ if !self.vm.tier.is_enabled() => return self.go_on(fast, i32::MAX),
-            State::Ready(address) => return self.run(address),
-            State::Cold(_) if self.index == 0 && profile.samples.get() > 0 => {
-                profile.samples.update(|samples| samples - 1);
-                counter.countdown.set(if profile.samples.get() == 0 {
-                    threshold(self.vm, self.span().0.len())
-                } else {
-                    0
-                });
+            State::Cold if self.nest().any(|outer| !outer.collect()) || !(is_granted || pace.allows_work()) => {
+                Some(threshold)
             }
-            State::Cold(visits) if counter.is_probed && visits < threshold(self.vm, self.span().0.len()) => {
-                spot.state.set(State::Cold(visits + 1))
+            State::Cold => {
+                spot.state.set(State::Recording(0));
+                self.nest().for_each(|outer| outer.spot().sample());
+                self.profile.pay_attention(pace.attention());
+                pace.refuel();
+                None
             }
-            State::Cold(_) => self.record(),
-            State::Recording(left @ 1..) => spot.state.set(State::Recording(left - 1)),
-            State::Recording(0) => {
-                self.compile();
-                return self.proceed(counter);
+            State::Sampled if !knows_enough || has_fuel && self.recorded() < MAX_VISITS.into() => None,
+            State::Sampled => {
+                spot.state.set(State::Cold);
+                Some(threshold)
             }
-            State::Compiling if self.collect() => return self.proceed(counter),
-            // Another spot's recording needs what comes after this one.
-            State::Compiling
-                if counter.is_probed
-                    && profile.spots.iter().any(|spot| matches!(spot.state.get(), State::Recording(_))) => {}
-            State::Compiling => return self.go_on(fast, PATIENCE),
-            State::Abandoned => return self.go_on(fast, i32::MAX),
+            State::Recording(visits) if !knows_enough || has_fuel && visits < MAX_VISITS => {
+                spot.state.set(State::Recording(visits.saturating_add(1)));
+                None
+            }
+            State::Recording(_) => {
+                pace.fuel.set(0);
+                spot.state.set(State::Cold);
+                let is_free =
+                    |outer: &Visit<'_>| !matches!(outer.spot().state.get(), State::Compiled | State::Abandoned);
+                let chosen = self.nest().filter(is_free).find(|outer| outer.recorded() >= FREQUENT).unwrap_or(self);
+                chosen.compile();
+                chosen.spot().counter().countdown.set(0);
+                Some(if chosen.index == self.index { 0 } else { threshold })
+            }
+            State::Compiled => Some(if self.collect() { 0 } else { threshold / 4 }),
+            State::Abandoned => Some(i32::MAX),
         }
-        self.go_on(None, 0)
+        .map(|countdown| self.enter_or(countdown))
     }
 
-    fn record(&self) {
-        self.spot().state.set(State::Recording(if is_eager(self.vm) { 1 } else { VISITS }));
-        self.profile.pay_attention(ATTENTION);
+    /// Has this very visit enter the spot's machine code if there is any. Otherwise it returns `countdown`.
+    fn enter_or(self, countdown: i32) -> i32 {
+        if self.spot().entry().is_none() {
+            return countdown;
+        }
+        self.vm.frame().ip.set(self.spot().counter);
+        0
     }
 
-    fn compile(&self) {
-        let (vm, (span, is_loop)) = (self.vm, self.span());
+    fn compile(self) {
+        let (vm, spot) = (self.vm, self.spot());
         if vm.tier.entries.get() == 0 {
-            self.profile.retired.borrow_mut().clear();
+            self.profile.spots.iter().for_each(|spot| spot.retired.borrow_mut().clear());
         }
-        let request = Request::new(vm, Function(self.prototype), self.index, span, is_loop);
-        let compiler = &vm.tier.shared.get().expect("there are spots only if there is a compiler").compiler;
-        let has_characters = (0..=u8::MAX).all(|byte| vm.character(byte).is_ok());
-        match if has_characters { compiler.compile(&request) } else { Err("not enough memory") }
-            .map(|()| request.unit.take())
-        {
-            Ok(Some(unit)) => {
-                self.spot().unit.replace(Some(unit));
-                self.spot().state.set(State::Compiling);
-                vm.gc.rescan(self.prototype.header());
-            }
-            outcome => self.abandon(outcome.err().unwrap_or("the compiler made nothing")),
+        if spot.version.replace(spot.version.get() + 1) == MAX_VERSIONS {
+            return self.abandon("its guards keep failing");
         }
+        if !(0..=u8::MAX).all(|byte| vm.character(byte).is_ok()) {
+            return self.abandon("not enough memory");
+        }
+        let Snapshot { request, kept, .. } = Snapshot::take(vm, self.prototype, self.profile, self.index);
+        let (unit, ticket) = Unit::new(vm, self.prototype, self.index, kept);
+        vm.tier.pace.charge(request.size() * pace::COPYING + pace::HANDING_OVER);
+        spot.state.set(State::Compiled);
+        spot.next.replace(Some(unit));
+        vm.gc.rescan(self.prototype.header());
+        vm.tier.shared().compiler.compile(request, ticket);
+        self.collect();
     }
 
-    /// Takes the machine code if it has arrived, and says whether it had.
-    fn collect(&self) -> bool {
-        let Some(outcome) = self.spot().unit.borrow().as_ref().and_then(|unit| unit.address()) else { return false };
-        match outcome {
-            Ok(address) => {
-                self.spot().state.set(State::Ready(address));
-                if self.index == 0 && !self.prototype.is_variadic {
-                    self.prototype.native_entry.set(address);
-                }
-                // The fast code's counter may have been told to wait.
-                let _ = self.go_on(self.prototype.code(), 0);
-                self.report(Event::Installed);
+    /// Takes the machine code that the spot is waiting for, if it has arrived. Returns false if it has not.
+    pub fn collect(self) -> bool {
+        let spot = self.spot();
+        let Some(unit) = spot.next.borrow_mut().take_if(|unit| unit.outcome().is_some()) else {
+            return spot.next.borrow().is_none();
+        };
+        match unit.outcome() {
+            Some(Ok(code)) => {
+                self.retire();
+                self.set_entry(Some(code.address()));
+                self.report(Event::Installed(code));
+                spot.current.replace(Some(unit));
             }
-            Err(reason) => self.abandon(&reason),
+            outcome => self.abandon(outcome.and_then(Result::err).unwrap_or_default()),
         }
         true
     }
 
-    fn retire(&self) {
-        self.profile.retired.borrow_mut().extend(self.spot().unit.take());
-        if self.index == 0 {
-            self.prototype.native_entry.set(default_entry());
+    fn set_entry(self, address: Option<usize>) {
+        self.spot().counter().entry.set(address.unwrap_or(0));
+        self.spot().counter().countdown.set(0);
+        if self.index == 0 && !self.prototype.is_variadic {
+            self.prototype.native_entry.set(address.unwrap_or_else(default_entry));
         }
     }
 
-    fn abandon(&self, reason: &str) {
+    fn retire(self) {
+        self.spot().retired.borrow_mut().extend(self.spot().current.take());
+        self.set_entry(None);
+    }
+
+    fn abandon(self, reason: &str) {
         self.retire();
+        self.spot().next.take();
         self.spot().state.set(State::Abandoned);
         self.report(Event::Abandoned(reason));
     }
 
+    pub fn is_using(self, unit: &Unit) -> bool {
+        self.spot().current.borrow().as_deref().is_some_and(|current| std::ptr::eq(current, unit))
+    }
+
     /// How many failures the current unit is allowed. It doubles each time, so that no program recompiles for ever.
-    pub(super) fn tolerance(&self) -> u32 {
-        if is_eager(self.vm) { 2 } else { 12 << self.spot().version.get() }
+    pub fn tolerance(self) -> u32 {
+        if self.vm.tier.pace.is_eager.get() { 2 } else { 16 << self.spot().version.get() }
     }
 
-    /// Has `unit` compiled again, if it is the current one.
-    pub(super) fn discard(&self, unit: &Unit, event: Event<'_>) {
-        if self.spot().unit.borrow().as_deref().is_some_and(|current| std::ptr::eq(current, unit)) {
-            self.report(event);
+    /// Has the spot compiled again, once `prepare` has said why. The current unit is used meanwhile, unless it
+    /// `is_useless`.
+    pub fn replace(self, is_useless: bool, prepare: impl FnOnce() -> Event<'a>) {
+        let (spot, is_waiting) = (self.spot(), self.spot().next.borrow().is_some());
+        if !is_waiting && (is_useless || self.vm.tier.pace.allows_work()) {
+            self.report(prepare());
+            if is_useless { spot.state.set(State::Cold) } else { self.compile() }
+        }
+        if is_useless {
             self.retire();
-            self.record();
-            self.spot().version.update(|version| version + 1);
-            if self.spot().version.get() == MAX_VERSIONS {
-                self.abandon("its guards keep failing");
-            }
-        }
-    }
-
-    fn run(&self, address: usize) -> Result<Action> {
-        let Some(status) = nested::enter(self.vm, address) else { return self.go_on(self.prototype.code(), 0) };
-        if status == CONTINUE {
-            self.count_unwind();
-        }
-        nested::conclude(self.vm, status)
-    }
-
-    #[cold]
-    fn count_unwind(&self) {
-        let (count, since) = self.spot().unwinds.get();
-        if count < UNWINDS.0 {
-            return self.spot().unwinds.set((count + 1, since));
-        }
-        self.spot().unwinds.set((0, Some(Instant::now())));
-        if since.is_some_and(|since| since.elapsed() < UNWINDS.1)
-            && matches!(self.spot().state.get(), State::Ready(_))
-            && !is_eager(self.vm)
-        {
-            self.abandon("it yields or fails too often");
         }
     }
 }
