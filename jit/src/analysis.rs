@@ -99,23 +99,14 @@ fn effects(function: &Function, pc: usize, instruction: Instruction) -> [Registe
 }
 
 impl Analysis {
-    /// `None` if the loops are not properly nested, which only hand-made bytecode can do.
-    pub fn new(function: &Function) -> Option<Analysis> {
+    
+    pub fn new(function: &Function) -> Analysis {
         let code = &function.code;
         let successors = |pc: usize| {
             let next = (!matches!(code[pc].op, Op::Jump | Op::IteratePrepare | Op::Return)).then_some(pc + 1);
             next.into_iter().chain(code[pc].target().map(|target| target as usize))
         };
         let loop_end = loop_ends(code);
-        let mut enclosing: Vec<usize> = Vec::new();
-        for (start, end) in loop_end.iter().enumerate().filter_map(|(start, end)| Some((start, (*end)?))) {
-            enclosing.retain(|&outer| outer >= start);
-            if enclosing.last().is_some_and(|&outer| outer < end) {
-                return None;
-            }
-            enclosing.push(end);
-        }
-
         let effects: Vec<_> =
             code.iter().enumerate().map(|(pc, &instruction)| effects(function, pc, instruction)).collect();
         let (mut live, mut captured) =
@@ -142,6 +133,6 @@ impl Analysis {
                 }
             }
         }
-        Some(Analysis { live, captured, written: effects.iter().map(|effects| effects[2]).collect(), loop_end })
+        Analysis { live, captured, written: effects.iter().map(|effects| effects[2]).collect(), loop_end }
     }
 }

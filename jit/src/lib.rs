@@ -86,7 +86,7 @@ impl Compiler for Jit {
                 let what = match cause {
                     Cause::Overflow => "a whole number outgrew its range",
                     Cause::Results => "a call gave another number of results",
-                    Cause::Link => "a global or a library function was replaced",
+                    Cause::Link(_) => "a global or a library function was replaced",
                     Cause::Guard | Cause::Trial | Cause::End => "a new path, type or shape",
                 };
                 format!("recompiling {unit}: {what} at {place} ({})", place.op().name())

@@ -17,6 +17,9 @@ use super::{Builder, Scope};
 use crate::analysis::Analysis;
 use crate::ir::{self, End, Node, memory};
 
+/// The values that an exit may hand over before it is cheaper to keep them in the stack. They fit in no processor.
+const CROWDED: usize = 32;
+
 /// Where an item is in a list, to which it is added if need be.
 fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|other| *other == item).unwrap_or_else(|| {
@@ -313,10 +316,19 @@ impl Builder<'_> {
                 .resize(super::MAX_NODES.max(self.graph.instructions.len()) + 1, self.graph[Node(0)].clone());
         }
         if self.exits.last() != Some(&exit) || self.graph.exits.last() != Some(&values) {
-            self.exits.push(exit);
+            self.crowded_exits = if values.len() > CROWDED { self.crowded_exits + 1 } else { 0 };
+ self.exits.push(exit);
             self.graph.exits.push(values);
         }
         self.exits.len() as u32 - 1
+    }
+
+    /// Saves the registers if several exits in a row have had too many, which is slow to compile.
+    pub(super) fn relieve_exits(&mut self) {
+        if self.crowded_exits > 2 {
+            self.crowded_exits = 0;
+            self.save_from(0);
+        }
     }
 
     fn exit_word(&self, node: Node, values: &mut Vec<Node>) -> Word {

@@ -17,19 +17,11 @@ impl Builder<'_> {
         if self.recall(word, 0).is_some() {
             return;
         }
-        let (environment, epoch) = (self.environment(), self.load_vm(layout::EPOCH, memory::LOOKUP));
-        let (done, stale) = (self.fork(&[]), self.cold_label());
-        let (checked, expected) = (self.load(word, 0, memory::VOLATILE), self.with(Opcode::Bor, epoch, generation));
-        let is_current = self.compare(IntCC::Equal, checked, expected);
-        self.divert(is_current, false, stale);
-        self.jump(done, &[]);
-        self.bind(stale);
-        let operands = [self.word(function.target.address), environment, self.word(generation)];
-        let hold = self.helper(helpers::check_links(), &operands);
-        self.cause = Cause::Link;
-        self.guard_nonzero(hold);
+        let (checked, epoch) = (self.load(word, 0, memory::VOLATILE), self.load_vm(layout::EPOCH, memory::LOOKUP));
+        let expected = self.with(Opcode::Bor, epoch, generation);
+        self.cause = Cause::Link(generation);
+        self.guard_compare(IntCC::Equal, checked, expected);
         self.cause = Cause::Guard;
-        self.join(done, &[]);
         let anything = self.nil();
         self.remember(word, 0, memory::LOOKUP, anything);
     }

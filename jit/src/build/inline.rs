@@ -51,7 +51,7 @@ impl<'a> Builder<'a> {
             && origin + 1 + shift + function.frame_size <= tier::MAX_SLOTS
             && (1..=limit).contains(&reached().count())
             && reached().all(|(_, instruction)| instruction.op != Op::TailCall);
-        let analysis = is_worthwhile.then(|| self.analyse(function))??;
+        let analysis = is_worthwhile.then(|| self.analyse(function))?;
         Some(Plan { function, analysis, origin, arguments, shift })
     }
 

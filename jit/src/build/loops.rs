@@ -27,7 +27,7 @@ impl Builder<'_> {
     /// Checks the types of a numeric loop's registers once, when the unit starts in the middle of it.
     pub(super) fn prepare_entry_to_loop(&mut self, last: Instruction) {
         let site = self.scope().function.site(self.request.span.end - 1);
-        if last.op == Op::ForLoop && self.site().strikes() == 0 && site.was_reached() {
+        if last.op == Op::ForLoop && last.c as usize == self.request.span.start && self.site().strikes() == 0 && site.was_reached() {
             self.whole_controls(last.a, last.b == 1, site.strikes() == 0 && !site.has_seen(Seen::FRACTIONS));
         }
     }

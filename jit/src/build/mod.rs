@@ -100,10 +100,12 @@ struct Builder<'a> {
     calls: usize,
     loops: usize,
     virtuals: usize,
+ /// How many exits in a row have had to hand over many values.
+ crowded_exits: usize,
     slots_needed: usize,
     frames_needed: usize,
     guesses: Guesses,
-    analyses: Map<u64, Option<Rc<Analysis>>>,
+    analyses: Map<u64, Rc<Analysis>>,
 }
 
 /// The graph and the exits of the unit that `request` asks for, or why there is none.
@@ -127,13 +129,13 @@ pub fn build(request: &Request, trials: &[AtomicU8]) -> Result<(Graph, Vec<Exit>
             effects: 0,
             calls: 0,
             loops: 0,
-            virtuals: 0,
+            virtuals: 0, crowded_exits: 0,
             slots_needed: 0,
             frames_needed: 0,
             guesses,
             analyses,
         };
-        let analysis = builder.analyse(request.function()).ok_or("its loops are not nested")?;
+        let analysis = builder.analyse(request.function());
         builder.unit(analysis);
         if builder.graph.instructions.len() > MAX_NODES {
             return Err("it is too large");
@@ -147,8 +149,8 @@ pub fn build(request: &Request, trials: &[AtomicU8]) -> Result<(Graph, Vec<Exit>
 }
 
 impl<'a> Builder<'a> {
-    fn analyse(&mut self, function: &Function) -> Option<Rc<Analysis>> {
-        self.analyses.entry(function.target.address).or_insert_with(|| Analysis::new(function).map(Rc::new)).clone()
+    fn analyse(&mut self, function: &Function) -> Rc<Analysis> {
+        self.analyses.entry(function.target.address).or_insert_with(|| Rc::new(Analysis::new(function))).clone()
     }
 
     fn scope(&self) -> &Scope<'a> {
@@ -172,7 +174,8 @@ impl<'a> Builder<'a> {
 
     /// Translates the current instruction, and passes control to its successors.
     fn instruction(&mut self, instruction: Instruction) {
-        let is_call = matches!(instruction.op, Op::Call | Op::CallBuiltin);
+        self.relieve_exits();
+ let is_call = matches!(instruction.op, Op::Call | Op::CallBuiltin);
         let is_trusted = self.site().strikes() < 2 + u8::from(is_call);
         let is_done = match instruction.op {
             Op::Return => return self.return_values(instruction),

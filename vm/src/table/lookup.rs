@@ -1,7 +1,7 @@
 //! Caches of names that are found through a metatable or an environment.
 //!
 //! A cache holds the address of the slot that it found, and is valid for one *epoch*. The tables on the way are
-//! *watched*: adding a name to one, moving its slots, or replacing its metatable, a metamethod, a native function or
+//! *watched*: adding a name to one, moving its slots, or replacing its metatable, a metamethod, a library function or
 //! another watched table ends the epoch. Other stores do not, since a cache reads the slot each time. So does the end
 //! of a full collection, and watched tables are made old, so that no cache outlives what it points to.
 //!
@@ -134,7 +134,7 @@ impl Table {
     /// Whether a cache may have taken `value` itself from a watched table, instead of the address of its slot.
     #[inline(always)]
     pub(crate) fn is_cached_by_value(value: Value<'_>) -> bool {
-        value.as_native().is_some() || value.as_table().is_some_and(|table| table.header.has(Table::WATCHED))
+        value.as_native().is_some_and(|native| !native.builtin.name().is_empty()) || value.as_table().is_some_and(|table| table.header.has(Table::WATCHED))
     }
 
     /// Ends the epoch if caches depend on the `old` value at `key` in this watched table.

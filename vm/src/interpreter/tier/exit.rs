@@ -22,8 +22,8 @@ pub enum Cause {
     Overflow,
     /// The open list before the instruction has another length.
     Results,
-    /// A global or a library function has been replaced.
-    Link,
+    /// The function's links, which are of this generation, have not been checked in this epoch.
+ Link(u64),
     /// Nothing is wrong, but guards are being made to fail.
     Trial,
     /// The unit ends here.
@@ -148,7 +148,7 @@ pub struct Exit {
 }
 
 impl ExitFrame {
-    fn prototype<'a>(&self) -> &'a Prototype {
+    pub(super) fn prototype<'a>(&self) -> &'a Prototype {
         // SAFETY: `MachineCode` promises that it is one of the request's functions, which the unit keeps alive.
         unsafe { follow(self.function) }
     }
@@ -228,7 +228,7 @@ impl Saved<'_> {
 }
 
 impl Exit {
-    fn innermost(&self) -> &ExitFrame {
+    pub(super) fn innermost(&self) -> &ExitFrame {
         &self.frames[self.frames.len() - 1]
     }
 

@@ -1,7 +1,7 @@
 //! Links: the globals, library functions and string methods that machine code takes without looking them up.
 //!
-//! One word of a profile says that all of its function's links hold in this epoch. When the epoch ends they are checked
-//! again. A link that no longer holds starts a new *generation*, which the function's older units cannot accept.
+//! One word of a profile says that all of its function's links hold in this epoch. When the epoch ends machine code
+//! exits, and they are checked again. A link that no longer holds starts a new *generation*, which the function's older units cannot accept.
 
 use std::ptr;
 
@@ -16,6 +16,9 @@ use crate::{Metamethod, Table, Type, Vm};
 
 /// What a generation adds to the word. No epoch gets this high.
 const GENERATION: u64 = 1 << 48;
+
+/// The most times in a row that a link is checked, in the hope that it will last.
+const PERSISTENCE: usize = 64;
 
 /// Links what the sites allow, and returns the address of the word and the generation's part of it.
 pub(super) fn choose_links(prototype: &Prototype, profile: &Profile) -> (u64, u64) {
@@ -67,6 +70,18 @@ fn check(vm: &Vm, prototype: &Prototype, sites: &[Site], environment: &Table, pc
     (site.link() & Site::CONSTANT == 0 || found.slot.get().is_identical(site.constant.get())).then_some(found.is_stable)
 }
 
+fn start_generation(profile: &Profile) {
+    profile.sites.iter().for_each(|site| site.link.set(0));
+    profile.generation.update(|generation| generation.wrapping_add(GENERATION));
+    profile.linked.set(0);
+}
+
+/// Has a function look everything up from now on, because its links do not last.
+pub(super) fn unlink(profile: &Profile) {
+    profile.sites.iter().for_each(|site| site.note(Seen::UNLINKED, site.link() != 0));
+    start_generation(profile);
+}
+
 /// Checks a function's links for a unit of this generation, and says whether they hold.
 pub(super) fn check_links(vm: &Vm, prototype: &Prototype, environment: &Table, generation: u64) -> bool {
     let Some(profile) = prototype.profile.get().filter(|profile| profile.generation.get() == generation) else {
@@ -74,15 +89,14 @@ pub(super) fn check_links(vm: &Vm, prototype: &Prototype, environment: &Table, g
     };
     let mut is_stable = true;
     for (pc, site) in profile.sites.iter().enumerate().filter(|(_, site)| site.link() != 0) {
-        match check(vm, prototype, &profile.sites, environment, pc) {
+        // Tables are watched only after enough lookups.
+        let mut outcomes = (0..PERSISTENCE).map(|_| check(vm, prototype, &profile.sites, environment, pc));
+        match outcomes.find(|&outcome| outcome != Some(false)).unwrap_or(Some(false)) {
             Some(lasts) => is_stable &= lasts,
             None => {
                 // A global that has changed its value may still keep its slot.
                 site.note(if site.link() & Site::CONSTANT == 0 { Seen::UNLINKED } else { Seen::MANY_VALUES }, true);
-                profile.sites.iter().for_each(|site| site.link.set(0));
-                profile.generation.set(generation.wrapping_add(GENERATION));
-                profile.linked.set(0);
-                return false;
+                start_generation(profile); return false;
             }
         }
     }

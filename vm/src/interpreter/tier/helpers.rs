@@ -11,7 +11,7 @@ use crate::heap::{Header, SizeClass};
 use crate::interpreter::machine;
 use crate::interpreter::{Ip, closure, fields, service_before};
 use crate::operations::Outcome;
-use crate::prototype::Prototype;
+
 use crate::thread::{Place, Variable};
 use crate::value::Slot;
 use crate::{Cursor, Metamethod, Str, Table, Value, Vm};
@@ -163,11 +163,6 @@ helpers! {
             Some(name) => table.set_named(vm, name, value).is_ok().into(),
             None => table.set(vm, key, value).is_ok().into(),
         }
-    }
-
-    /// Whether the links of a function hold for a unit of this generation.
-    fn check_links(vm: &Vm, prototype: &Prototype, environment: &Table, generation: u64) -> usize {
-        super::globals::check_links(vm, prototype, environment, generation).into()
     }
 
     /// The address of `table[key]`, without `__index`.

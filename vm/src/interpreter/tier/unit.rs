@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::objects::address;
 use super::spots::Visit;
-use super::{Cause, EXITED, Event, Exit, MachineCode, OUT_OF_MEMORY, Seen};
+use super::{Cause, EXITED, Event, Exit, MachineCode, OUT_OF_MEMORY, Seen, globals};
 use crate::gc::Tracer;
 use crate::heap::Gc;
+use crate::interpreter::closure;
 use crate::prototype::Prototype;
 use crate::{Vm, table};
 
@@ -16,6 +17,10 @@ use crate::{Vm, table};
 const BATCH: u32 = 16;
 /// A unit whose guards fail more often than this is slower than the interpreter.
 const FAILURE_INTERVAL: Duration = Duration::from_micros(1);
+
+/// The same for links, which are slower than lookups if they have to be checked too often.
+const RELINKS: u32 = 512;
+const RELINK_INTERVAL: Duration = Duration::from_micros(10);
 
 type Outcome = OnceLock<Result<Box<dyn MachineCode>, String>>;
 
@@ -64,14 +69,15 @@ pub(super) struct Unit {
     /// How often each exit has been taken.
     tallies: OnceCell<Box<[Cell<u32>]>>,
     failures: Rate,
+ relinks: Rate,
     shapes: Vec<Gc<table::Shape>>,
     outcome: Arc<Outcome>,
 }
 
 impl Unit {
     pub fn new(vm: &Vm, prototype: &Prototype, spot: usize, shapes: Vec<Gc<table::Shape>>) -> (Box<Unit>, Ticket) {
-        let (tallies, failures, outcome) = Default::default();
-        let unit = Box::new(Unit { prototype: prototype.into(), spot, tallies, failures, shapes, outcome });
+        let (tallies, failures, relinks, outcome) = Default::default();
+        let unit = Box::new(Unit { prototype: prototype.into(), spot, tallies, failures, relinks, shapes, outcome });
         let ticket = Ticket {
             unit: address(&*unit),
             exit_values: address(&vm.tier.shared().exit_values),
@@ -93,6 +99,14 @@ impl Unit {
     fn visit<'a>(&self, vm: &'a Vm) -> Option<Visit<'a>> {
         let prototype = self.prototype.get();
         Some(Visit { vm, prototype, profile: prototype.profile.get()?, index: self.spot })
+    }
+
+    /// Checks the links of the function that has just exited, and says whether the unit is still of use.
+    fn relink(&self, vm: &Vm, exit: &Exit, generation: u64) -> bool {
+        if self.relinks.count(RELINKS).is_some_and(|interval| interval < RELINK_INTERVAL) {
+            globals::unlink(exit.innermost().profile());
+        }
+        globals::check_links(vm, exit.innermost().prototype(), closure(vm).environment(), generation)
     }
 
     fn fail<'a>(&self, visit: Visit<'a>, exits: &'a [Exit], number: usize) {
@@ -137,7 +151,8 @@ pub(super) extern "C" fn exit(vm: &Vm, unit: &Unit, number: usize) -> i64 {
     match (exits[number].cause, unit.visit(vm)) {
         (Cause::End, _) | (_, None) => {}
         (Cause::Trial, Some(visit)) => visit.report(Event::Tried(exits[number].location())),
-        (_, Some(visit)) => unit.fail(visit, exits, number),
+        (Cause::Link(generation), _) if unit.relink(vm, &exits[number], generation) => {}
+ (_, Some(visit)) => unit.fail(visit, exits, number),
     }
     EXITED - frames as i64
 }
