@@ -239,7 +239,8 @@ instruction_set! {
     /// belong to the VM. Jumps forwards to `c`, which is an `IterateLoop` with the same `a`.
     IteratePrepare(Register, Unused, Target),
     /// Fetches the next `b` values (at least 1) into `R[a + 3]` and up, and jumps back to `c` unless the loop is over.
-    /// The frame has room for at least three registers from `R[a + 3]`, and everything from there up is overwritten.
+    /// The frame has room for at least three registers from `R[a + 3]`, or for two if they are the last that a function
+    /// can have. Everything from there up is overwritten.
     IterateLoop(Register, Immediate, Target),
 
     /// `R[a + 1] = R[b]`, and `R[a] =` its method `K[c]`. The next instruction is a call of `R[a]`.

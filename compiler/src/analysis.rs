@@ -4,11 +4,13 @@
 
 mod builtins;
 mod constants;
+mod functions;
 mod reach;
 mod usage;
 mod value;
 
 pub(crate) use constants::Constants;
+pub(crate) use functions::functions_outside_types;
 pub(crate) use value::{Value, is_special_exponent};
 
 use self::builtins::Builtins;

@@ -19,6 +19,9 @@ mod table;
 mod text;
 mod variable;
 
+use std::cmp::Reverse;
+use std::mem;
+
 use hashbrown::HashMap;
 use luwu_bytecode::{Chunk, DebugInfo, MAX_REGISTERS, Op};
 use luwu_fflags::Flag;
@@ -28,7 +31,7 @@ use self::loops::Loop;
 use self::pool::{ConstantPool, StringPool};
 use self::variable::ActiveLocal;
 use crate::Options;
-use crate::analysis::{Analysis, Value};
+use crate::analysis::{Analysis, Value, functions_outside_types};
 use crate::ast::{
     Ast, Attribute, AttributeKind, Expression, ExpressionKind, Function, Id, Initial, Nodes, Span, StatementKind,
     Strings, UnaryOperator, Variable,
@@ -58,7 +61,8 @@ pub(crate) fn chunk(mut ast: Ast, options: &Options) -> Result<Chunk> {
     if export_table.is_some() {
         unit.require(Flag::LuauExportValueSyntax);
     }
-    Ok(Chunk { strings: unit.string_pool.into_strings(), ..unit.chunk })
+    let chunk = Chunk { strings: mem::take(&mut unit.string_pool).into_strings(), ..mem::take(&mut unit.chunk) };
+    unit.check_dead_functions(&nodes, main).map(|()| chunk)
 }
 
 /// What the source says about how to compile it.
@@ -135,6 +139,21 @@ impl Unit<'_> {
         }?;
         self.finished.insert(function.index(), finished.clone());
         Ok(finished)
+    }
+
+    /// Generates the functions that were left out, only to find their errors.
+    fn check_dead_functions(&mut self, nodes: &Nodes, main: Id<Function>) -> Result {
+        if self.finished.len() == nodes.count::<Function>() {
+            return Ok(());
+        }
+        // Any register will do for the variables around them. A function's own are out of scope once it is finished,
+        // so the inner functions go first.
+        for variable in nodes.all::<Variable>().ids() {
+            self.registers[variable.index()] = self.analysis.has_register_in_luau(nodes, variable).then_some(0);
+        }
+        let mut functions = functions_outside_types(nodes, main);
+        functions.sort_by_key(|&(function, depth)| (nodes[function].span.end, Reverse(depth)));
+        functions.into_iter().try_for_each(|(function, depth)| self.function(nodes, function, depth).map(drop))
     }
 
     fn require(&mut self, flag: Flag) {

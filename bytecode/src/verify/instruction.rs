@@ -1,7 +1,7 @@
 //! The rules for one instruction: first what the opcode table says of each operand, then what the operation adds.
 
 use crate::error::ensure;
-use crate::{Constant, Function, Instruction, MAX_TABLE_SIZE, OPEN, Op, Operand, Source, Violation};
+use crate::{Constant, Function, Instruction, MAX_REGISTERS, MAX_TABLE_SIZE, OPEN, Op, Operand, Source, Violation};
 
 type Result = std::result::Result<(), Violation>;
 
@@ -68,7 +68,7 @@ fn operation(function: &Function, position: usize) -> Result {
         }
         Op::IterateLoop => {
             ensure(b >= 1, Violation::NoLoopVariables)?;
-            registers(function, a + 3, b.max(3))?;
+            registers(function, a + 3, b.max(if a + 5 == MAX_REGISTERS { 2 } else { 3 }))?;
             jumps_forwards(false)
         }
 

@@ -4,13 +4,13 @@
 //! assigned, and is either declared at the top level outside any loop or holds a function that is itself shared.
 //! Scripts can see that, by comparing functions.
 //!
-//! *Does a `continue` skip a local that its `until` uses?* That is an error.
+//! *Does a `continue` skip a local that its `until` uses?* That is an error, even in a function that is dead.
 //!
 //! The generator leaves out at least the code that is left out here, so it meets no `continue` that was not checked.
 
 use std::mem;
 
-use super::Analysis;
+use super::{Analysis, functions_outside_types};
 use crate::ast::{
     Arm, Ast, Block, Expression, ExpressionKind, Function, Id, Initial, Key, List, Nodes, Statement, StatementKind,
     Variable,
@@ -23,17 +23,26 @@ pub(super) fn walk(ast: &Ast, analysis: &Analysis) -> Result<Vec<bool>> {
         ast,
         nodes: &ast.nodes,
         analysis,
-        functions: vec![Sharing::Never; ast.nodes.count::<Function>()],
+        functions: vec![Sharing::Unreached; ast.nodes.count::<Function>()],
         depth: 0,
         unshared_below: u32::MAX,
         first_continue: None,
     };
     walker.block(ast.nodes[ast.main].body)?;
+    // `main` is never reached, and seldom is any other.
+    if walker.functions.iter().filter(|&&sharing| sharing == Sharing::Unreached).count() > 1 {
+        for (function, _) in functions_outside_types(&ast.nodes, ast.main) {
+            if walker.functions[function.index()] == Sharing::Unreached {
+                walker.function(function)?;
+            }
+        }
+    }
     Ok(walker.functions.iter().map(|&sharing| sharing == Sharing::Shared).collect())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sharing {
+    Unreached,
     Never,
     /// The walk is inside it.
     Undecided,
@@ -90,7 +99,7 @@ impl Walker<'_> {
             Some(Sharing::Shared) => return,
             // A function may refer to itself, but the functions inside it may not refer to it.
             Some(Sharing::Undecided) => variable.function_depth + 1,
-            Some(Sharing::Never) | None => variable.function_depth,
+            Some(Sharing::Never | Sharing::Unreached) | None => variable.function_depth,
         };
         self.unshared_below = self.unshared_below.min(depth);
     }

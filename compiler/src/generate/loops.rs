@@ -1,6 +1,6 @@
 //! Loops. Each is tested at the bottom, so that an iteration takes one branch.
 
-use luwu_bytecode::Op;
+use luwu_bytecode::{MAX_REGISTERS, Op};
 
 use super::Generator;
 use super::code::Jumps;
@@ -246,8 +246,8 @@ impl Generator<'_, '_> {
     ) -> Result {
         let base = self.push_adjusted(values, 3, statement.span)?;
         self.reserve(variables.len().max(2), statement.span)?;
-        // The VM may call the iterator there.
-        self.reserve(3, statement.span)?;
+        // The VM may call the iterator there, and has a spare slot past the last register.
+        self.reserve((MAX_REGISTERS - self.top).min(3) as usize, statement.span)?;
         let mut entry = Jumps::default();
         self.code.branch(Op::IteratePrepare, base, 0, &mut entry);
 
