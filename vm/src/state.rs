@@ -60,6 +60,8 @@ pub struct Vm {
     pub(crate) error_value: Slot,
     pub(crate) pending_fault: Cell<Option<Fault<Vec<u8>>>>,
     pub(crate) scratch: Cell<Vec<u8>>,
+    /// The address of the last table whose first element was found past many holes. It is only compared.
+    pub(crate) last_searched: Cell<usize>,
     /// The slots that a leaf function wanted for its results and did not have.
     pub(crate) stack_needed: Cell<usize>,
     flags: Flags,
@@ -112,6 +114,7 @@ impl Owner {
             error_value: Slot::new(Value::NIL),
             pending_fault: Cell::new(None),
             scratch: Cell::default(),
+            last_searched: Cell::new(0),
             stack_needed: Cell::new(0),
             flags,
             random_state: Cell::new(0),

@@ -102,11 +102,17 @@ impl Collector {
 impl Table {
     #[inline(always)]
     pub(crate) fn is_guarded(&self) -> bool {
-        self.array_kind.get() == ArrayKind::Guarded || self.has_guarded_dictionary()
+        self.has_guarded_array() || self.has_guarded_dictionary()
+    }
+
+    /// A hollow array is kept from fast paths, and settled, in the same way.
+    #[inline(always)]
+    fn has_guarded_array(&self) -> bool {
+        matches!(self.array_kind.get(), ArrayKind::Guarded | ArrayKind::Hollow)
     }
 
     fn unguard(&self) {
-        if self.array_kind.get() == ArrayKind::Guarded {
+        if self.has_guarded_array() {
             self.array_kind.set(ArrayKind::Values);
         }
         if self.has_guarded_dictionary() {

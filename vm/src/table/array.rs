@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::slice;
 
+use super::hollow::Hollow;
 use super::{CARD, Table};
 use crate::heap::{MAX_CELL, Storage};
 use crate::value::Slot;
@@ -25,6 +26,8 @@ pub(crate) enum ArrayKind {
     Values,
     /// Weak values, some of which may be dead and must not be read.
     Guarded,
+    /// Values that start with a known number of holes (see `hollow`).
+    Hollow,
 }
 
 impl ArrayKind {
@@ -39,7 +42,8 @@ impl ArrayKind {
     }
 
     fn storage_size(self, capacity: usize) -> usize {
-        capacity * self.element_size() + self.cards(capacity)
+        let cards = self.cards(capacity);
+        capacity * self.element_size() + cards + if cards > 0 { size_of::<Hollow>() } else { 0 }
     }
 }
 
@@ -105,7 +109,7 @@ impl Table {
             match self.array_kind.get() {
                 ArrayKind::Values => Some((*self.array.get().cast::<Slot>().add(index)).get()),
                 ArrayKind::Numbers => Some(self.array.get().cast::<f64>().add(index).read().into()),
-                ArrayKind::Guarded => None,
+                ArrayKind::Guarded | ArrayKind::Hollow => None,
             }
         }
     }
@@ -113,8 +117,15 @@ impl Table {
     /// The element at any `index`.
     #[inline]
     pub(crate) fn element<'a>(&self, vm: &'a Vm, index: usize) -> Value<'a> {
-        let guarded = || self.values().get(index).map(Slot::get).filter(|&value| !vm.gc.is_dead(value));
-        self.try_element(index).or_else(guarded).unwrap_or(Value::NIL)
+        let unusual = || {
+            let value = self.values().get(index)?.get();
+            if self.array_kind.get() == ArrayKind::Hollow {
+                self.use_hollow(None);
+                return Some(value);
+            }
+            (!vm.gc.is_dead(value)).then_some(value)
+        };
+        self.try_element(index).or_else(unusual).unwrap_or(Value::NIL)
     }
 
     /// Replaces an element, appends one or pops one, if that changes neither the array's kind nor its capacity. The
@@ -157,7 +168,7 @@ impl Table {
     fn try_pop(&self) -> bool {
         match (self.array_kind.get(), self.values()) {
             (ArrayKind::Numbers, _) if self.length.get() > 0 => {}
-            (ArrayKind::Values, [rest @ .., last]) => {
+            (ArrayKind::Values | ArrayKind::Hollow, [rest @ .., last]) => {
                 last.set(Value::NIL);
                 if rest.last().is_some_and(|before| before.get().is_nil()) {
                     self.header.set(Table::MEASURED, false);
@@ -214,6 +225,11 @@ impl Table {
     #[inline(always)]
     fn place_boxed(&self, vm: &Vm, index: usize, value: Value<'_>) {
         self.store(vm, &self.slots()[index], value);
+        if self.array_kind.get() == ArrayKind::Hollow {
+            self.use_hollow((!value.is_nil()).then_some(index));
+        } else if value.is_nil() && vm.last_searched.get() == std::ptr::from_ref(self).addr() {
+            self.become_hollow(vm);
+        }
         if index > self.array_length() || (value.is_nil() && index + 1 >= self.array_length()) {
             self.header.set(Table::MEASURED, false);
         }

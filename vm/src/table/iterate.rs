@@ -17,7 +17,8 @@ impl Table {
     #[inline]
     pub fn advance<'a>(&self, vm: &'a Vm, cursor: &mut Cursor) -> Option<(Value<'a>, Value<'a>)> {
         let start = cursor.0 as usize;
-        for index in start..self.array_length() {
+        let starts_with_hole = start == 0 && self.values().first().is_some_and(|first| first.get().is_nil());
+        for index in if starts_with_hole { self.skip_first_holes(vm) } else { start }..self.array_length() {
             let value = self.element(vm, index);
             if !value.is_nil() {
                 cursor.0 = index as u32 + 1;

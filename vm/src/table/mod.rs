@@ -7,6 +7,7 @@
 mod array;
 mod bulk;
 mod dictionary;
+mod hollow;
 mod iterate;
 mod keyed;
 mod lookup;
