@@ -30,8 +30,8 @@ LUA_API int lua_getfflag(lua_State* L, const char* name);
 /* ---- Memory ---- */
 
 /* Limits the heap, or with 0 lifts the limit, and returns the old one. An allocation past it collects first, and is
- * LUA_ERRMEM if that does not help. Until that collection the heap may be over the limit: by an eighth or 128 KiB for
- * small objects, and by up to the limit again for a stack or a string that a library function is building. */
+ * LUA_ERRMEM if that does not help. Until that collection the heap may be over the limit by an eighth, or by
+ * 128 KiB if that is more. */
 LUA_API size_t lua_setmemorylimit(lua_State* L, size_t bytes);
 
 /* Other names for lua_allocationrate and lua_memorydump. */

@@ -95,8 +95,8 @@ impl Builder {
     /// Limits the VM's heap, libraries included. Garbage does not count. A script that needs more fails with
     /// `not enough memory`, which reaches the host as [`Error::Memory`](crate::Error::Memory), and the VM stays usable.
     ///
-    /// The heap may pass the limit for a moment: by an eighth in small objects, and by as much again in a stack or in a
-    /// library function's result. What the host's own values hold, such as a `Vec` in a userdata, is not counted.
+    /// The heap may pass the limit for a moment, by an eighth or 128 KiB. What the host's own values hold, such as a
+    /// `Vec` in a userdata, is not counted.
     ///
     /// ```
     /// let luwu = luwu::Luwu::builder().memory_limit(1 << 20).build()?;

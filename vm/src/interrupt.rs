@@ -20,6 +20,8 @@ const STACK_SLACK: usize = 4096;
 /// A hook cannot pause a thread from there, so a short call had better end first and meet it at a safepoint.
 const FIRST_CHECKS: u32 = 4096;
 const LATER_CHECKS: u32 = 64;
+/// A step counts as one more check for each this many bytes that it may read.
+const BYTES_PER_CHECK: usize = 32 * 1024;
 
 #[derive(Default)]
 #[repr(C)]
@@ -59,6 +61,17 @@ pub(crate) fn stack_pointer() -> usize {
     {
         STACK_SLACK + 1
     }
+}
+
+/// Whether the thread's native stack may be too small for another nested call: for machine code's share of it, and then
+/// a library function or the compiler. Nothing is known about a stack that the host has switched to.
+#[cold]
+#[inline(never)]
+pub(crate) fn is_native_stack_low() -> bool {
+    #[cfg(any(unix, windows))]
+    return stacker::remaining_stack().is_some_and(|bytes| (1..96 * 1024).contains(&bytes));
+    #[cfg(not(any(unix, windows)))]
+    false
 }
 
 impl Poll {
@@ -148,14 +161,20 @@ impl Vm {
     /// Fails if the VM has been interrupted. A library function that can run for long calls it as it goes.
     #[inline(always)]
     pub fn check_interrupt(&self) -> Result<()> {
-        if self.poll.is_interrupted() { self.interrupt_library() } else { Ok(()) }
+        self.check_interrupt_before(|| 0)
+    }
+
+    /// Like `check_interrupt`, before a step that may read as many as `bytes`.
+    #[inline(always)]
+    pub fn check_interrupt_before(&self, bytes: impl FnOnce() -> usize) -> Result<()> {
+        if self.poll.is_interrupted() { self.interrupt_library(bytes()) } else { Ok(()) }
     }
 
     #[cold]
     #[inline(never)]
-    fn interrupt_library(&self) -> Result<()> {
+    fn interrupt_library(&self, bytes: usize) -> Result<()> {
         let hooks = self.hooks().ok_or(INTERRUPTED)?;
-        self.poll.checks.update(|checks| checks + 1);
+        self.poll.checks.update(|checks| checks + 1 + (bytes / BYTES_PER_CHECK) as u32);
         if self.poll.checks.get() < FIRST_CHECKS {
             return Ok(());
         }

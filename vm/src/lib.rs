@@ -37,7 +37,7 @@ pub use debugger::Coverage;
 pub use error::{Error, Fault, Result, Status};
 pub use function::Function;
 pub use gc::ObjectInfo;
-pub use heap::{Allocator, GlobalAllocator};
+pub use heap::{Allocator, GlobalAllocator, Scratch};
 pub use hooks::{Hooks, Pause, Stop, Switches, ThreadEvent};
 pub use interpreter::tier;
 pub use interrupt::Interrupter;

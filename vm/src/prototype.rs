@@ -187,6 +187,17 @@ impl Prototype {
     }
 }
 
+/// The bytes that a function takes before it is expanded.
+fn stored_size(function: &luwu_bytecode::Function) -> usize {
+    fn size<T>(items: &Vec<T>) -> usize {
+        items.capacity() * size_of::<T>()
+    }
+    let luwu_bytecode::Function { captures, constants, templates, code, debug, .. } = function;
+    let fields: usize = templates.iter().map(|template| size(&template.fields)).sum();
+    let debug = size(&debug.lines) + size(&debug.locals) + size(&debug.upvalue_names);
+    size_of_val(function) + size(captures) + size(constants) + size(templates) + fields + size(code) + debug
+}
+
 /// The form of a chunk's name that messages use: `=name` and `@path` as they are, and anything else as source text.
 fn shorten(source: &[u8]) -> Vec<u8> {
     const OPEN: &[u8] = b"[string \"";
@@ -220,17 +231,11 @@ impl Vm {
         let strings =
             chunk.strings.iter().map(|bytes| self.string(bytes).map(Gc::from)).collect::<Result<Box<[_]>>>()?;
         strings.iter().for_each(|string| string.header.set(Str::IN_CODE, true));
-        let function_size = |function: &luwu_bytecode::Function| {
-            size_of_val(function)
-                + size_of_val(&*function.code)
-                + size_of_val(&*function.constants)
-                + size_of_val(&*function.debug.lines)
-        };
         let unit = Unit {
             header: Header::new(Kind::Unit, 0),
             has_mixed_environments: Cell::new(false),
             uses_export: chunk.uses_export,
-            size: size_of_val(&*strings) + chunk.functions.iter().map(function_size).sum::<usize>(),
+            size: size_of_val(&*strings) + chunk.functions.iter().map(stored_size).sum::<usize>(),
             functions: chunk.functions.into(),
             strings,
             source: self.string(source)?.into(),

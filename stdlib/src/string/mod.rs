@@ -23,9 +23,9 @@ pub(crate) static LIBRARY: Library = Library {
         fast!("string.char", slices::from_codes, (_, _)) => "(...number) -> string",
         leaf!("string.find", find::find)
             => "(text: string, pattern: string, start: number?, plain: boolean?) -> (number?, number?, ...string)",
-        Builtin::framed("string.format", format::format) => "(template: string, ...any) -> string",
+        Builtin::framed("string.format", |call| call.restarting(format::format)) => "(template: string, ...any) -> string",
         leaf!("string.gmatch", find::each_match) => "(text: string, pattern: string) -> () -> ...string",
-        Builtin::framed("string.gsub", substitute::substitute)
+        Builtin::framed("string.gsub", |call| call.restarting(substitute::substitute))
             => "(text: string, pattern: string, replacement: any, limit: number?) -> (string, number)",
         fast!("string.len", slices::length) => "(text: string) -> number",
         leaf!("string.lower", slices::lower) => "(text: string) -> string",

@@ -137,6 +137,7 @@ impl Substitution {
     #[inline(always)]
     fn expand(&mut self, vm: &Vm, mut template: &[u8], subject: &[u8], matcher: &Matcher<'_, '_>) -> Result<()> {
         while let Some(escape) = find_byte(template, b'%') {
+            vm.check_interrupt()?;
             push_text(&mut self.output, vm, &template[..escape])?;
             let piece = match template.get(escape + 1) {
                 Some(b'%') => Capture::Text(b"%"),

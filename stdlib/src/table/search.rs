@@ -1,6 +1,6 @@
 //! Looking for a value among a table's elements, with `==`: `table.find` and `table.discard`.
 
-use luwu_vm::{Call, Error, Flow, Metamethod, Result, Table, Value, Vm, argument_error};
+use luwu_vm::{Call, Error, Flow, Metamethod, Result, Str, Table, Value, Vm, argument_error};
 
 use super::{moving, subject};
 
@@ -38,8 +38,8 @@ fn scan(
     is_match: impl Fn(Value) -> bool,
 ) -> Result<Option<isize>> {
     loop {
-        vm.check_interrupt()?;
         let element = table.get_at(vm, key);
+        vm.check_interrupt_before(|| element.as_string().map_or(0, Str::len))?;
         if is_end(key, element) {
             return Ok(None);
         }

@@ -37,8 +37,8 @@ impl<const HAS_COMPARATOR: bool> Sequence for InTable<'_, HAS_COMPARATOR> {
     #[inline(always)]
     fn is_less(&mut self, a: usize, b: usize) -> Result<bool> {
         let call = &mut self.call;
-        call.check_interrupt()?;
         let table = subject(call)?;
+        call.check_interrupt_before(|| table.get_at(call, a as isize + 1).as_string().map_or(0, Str::len))?;
         if HAS_COMPARATOR {
             call.push(call.get(COMPARATOR))?;
         }
@@ -147,8 +147,11 @@ impl<'a> Plain<'a> for Text<'a> {
     }
 }
 
-/// Sorts the table's elements if they are all `T`s, and returns whether they were.
+/// Sorts the table's elements if they are all `T`s and there is memory for a copy, and returns whether it did.
 fn sort_copy<'a, T: Plain<'a>>(vm: &'a Vm, table: &Table, length: usize) -> Result<bool> {
+    if !vm.has_room_for(length * size_of::<T>()) {
+        return Ok(false);
+    }
     let mut elements = (1..=length as isize).map_while(|key| T::new(table.get_at(vm, key))).peekable();
     let mut copy = Vec::new();
     if elements.peek().is_some() {

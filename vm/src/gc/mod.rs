@@ -171,7 +171,7 @@ impl Vm {
         if self.collect_if_due() && self.poll.is_interrupted() {
             self.hooks().map_or(Ok(()), |hooks| hooks.collected(self))?;
         }
-        if self.heap.limit.is_overdrawn.get() { self.settle_overdraft() } else { Ok(()) }
+        if self.heap.limit.is_overdrawn.get() { self.settle_overdraft(true) } else { Ok(()) }
     }
 
     /// Frees everything that is unreachable, and moves no stack. Returns false if automatic collection is off.

@@ -5,11 +5,13 @@
 //! bounded amount, and the next safepoint collects and fails if the heap is still over the limit.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
+use super::{Host, MAX_CELL};
 use crate::thread::Marker;
 use crate::{Error, Fault, Result, Vm};
 
-/// The least that small objects may overdraw by.
+/// The least that the heap may overdraw by.
 const MIN_HEADROOM: usize = 128 * 1024;
 
 #[derive(Default)]
@@ -27,11 +29,48 @@ pub(crate) enum Request {
     Stack,
 }
 
+fn headroom(limit: usize) -> usize {
+    (limit / 8).max(MIN_HEADROOM)
+}
+
+/// Stands for a library function's memory outside the heap, which counts against the limit until this is dropped.
+#[derive(Default)]
+pub struct Scratch(Option<Box<Charge>>);
+
+impl Scratch {
+    /// Fails unless that memory may grow to `bytes`.
+    pub fn grow_to(&mut self, vm: &Vm, bytes: usize) -> Result<()> {
+        let counted = self.0.as_ref().map_or(0, |charge| charge.bytes);
+        if vm.heap.limit.bytes.get().is_some() && bytes > counted.max(MAX_CELL) {
+            vm.admit(bytes - counted, Request::Large)?;
+            vm.heap.host.bytes.update(|total| total + bytes);
+            self.0 = Some(Box::new(Charge { host: vm.heap.host.clone(), bytes }));
+        }
+        Ok(())
+    }
+
+    /// Whether any of it counts. None does with no limit, or up to the size of a small object.
+    #[inline]
+    pub fn is_counted(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+struct Charge {
+    host: Rc<Host>,
+    bytes: usize,
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.host.bytes.update(|total| total - self.bytes);
+    }
+}
+
 impl Vm {
     /// Limits the bytes that the heap holds, and returns the old limit. Going past it raises `not enough memory`.
     ///
-    /// Until the next safepoint small objects may pass it by an eighth, and a stack or the result of a framed function
-    /// by as much as the limit itself.
+    /// Until the next safepoint the heap may pass it by an eighth, or 128 KiB if that is more.
     pub fn set_memory_limit(&self, bytes: Option<usize>) -> Option<usize> {
         self.heap.limit.bytes.replace(bytes)
     }
@@ -45,11 +84,7 @@ impl Vm {
     #[cold]
     fn admit_within(&self, limit: usize, bytes: usize, request: Request) -> Result<()> {
         let excess = self.heap.bytes().saturating_add(bytes).saturating_sub(limit);
-        let allowance = match request {
-            Request::Small => (limit / 8).max(MIN_HEADROOM),
-            _ if bytes <= limit && (request == Request::Stack || self.is_in_framed_function()) => limit,
-            _ => 0,
-        };
+        let allowance = if request != Request::Large || self.is_in_framed_function() { headroom(limit) } else { 0 };
         if excess > allowance {
             self.heap.host.has_refused.set(true);
             return Err(Error::MEMORY);
@@ -61,21 +96,38 @@ impl Vm {
         Ok(())
     }
 
-    /// Whether what is running is the body of a framed function, which cannot be started again. A host function
+    /// Whether the heap could grow by `bytes` and stay within its limit.
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        self.heap.limit.bytes.get().is_none_or(|limit| self.heap.bytes().saturating_add(bytes) <= limit)
+    }
+
+    /// The size for a block of `size` bytes that must now hold `needed`: twice as large, or near the limit only a
+    /// little larger, so that spare room is not what passes it.
+    pub(crate) fn grown_size(&self, size: usize, needed: usize) -> usize {
+        let limit = self.heap.limit.bytes.get().filter(|_| !self.has_room_for(size));
+        needed.max(size + limit.map_or(size, |limit| size.min(headroom(limit) / 4)))
+    }
+
+    /// Whether what is running is the body of a framed function, which may have had effects already. A host function
     /// retries each of its own steps instead.
     fn is_in_framed_function(&self) -> bool {
         let native = self.frame().function.get().and_then(|function| function.get().native());
         native.is_some_and(|native| native.host().is_none()) && self.frame().marker.get() == Marker::None
     }
 
-    /// At a safepoint: collects if the heap is overdrawn, and fails if that does not help.
+    /// At a safepoint: collects if the heap is overdrawn, and fails if that does not help. If stacks may move, one
+    /// that ran into the limit gives its memory back.
     #[cold]
-    pub(crate) fn settle_overdraft(&self) -> Result<()> {
+    pub(crate) fn settle_overdraft(&self, may_move_stacks: bool) -> Result<()> {
         let limit = &self.heap.limit;
         if self.gc.is_pinned() || !limit.is_overdrawn.take() {
             return Ok(());
         }
-        self.collect_in_place();
+        if may_move_stacks && self.is_collector_running() {
+            self.collect_all();
+        } else {
+            self.collect_in_place();
+        }
         if limit.bytes.get().is_some_and(|limit| self.heap.bytes() > limit) { Err(Error::MEMORY) } else { Ok(()) }
     }
 

@@ -17,6 +17,7 @@ use std::rc::Rc;
 pub use host::{Allocator, GlobalAllocator};
 pub(crate) use host::{Host, HostCollections};
 pub(crate) use limit::Request;
+pub use limit::Scratch;
 pub(crate) use object::{Gc, Header, Kind, Object, SCANNED};
 pub(crate) use page::{MAX_CELL, PAGE_SIZE, Page, SizeClass};
 

@@ -275,7 +275,7 @@ pub(super) fn varargs<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulato
         return slow(ip, regs, vm, |values: &Values, regs, vm| {
             let count = variable_arguments(vm, regs, closure(vm).prototype.parameters.into()).1;
             // The top keeps the room from being taken back at a safepoint before the instruction runs again.
-            vm.stack.top.set(vm.reserve(regs.at(values.first), count)?.add(count));
+            vm.stack.top.set(vm.retrying(|| vm.reserve(regs.at(values.first), count))?.add(count));
             vm.frame().ip.set(super::current::<Values>(vm));
             Ok(Action::CONTINUE)
         });

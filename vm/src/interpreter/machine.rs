@@ -128,7 +128,9 @@ pub(super) fn finish_leaf(
         _ => outcome,
     };
     match outcome {
-        Err(Error(Fault::NeedsStack)) => Ok(Action::Call(vm.reserve(function, vm.stack_needed.get())?, wanted)),
+        Err(Error(Fault::NeedsStack)) => {
+            Ok(Action::Call(vm.retrying(|| vm.reserve(function, vm.stack_needed.get()))?, wanted))
+        }
         Err(Error(Fault::NeedsFrame)) => call_framed(vm, native, function, wanted),
         _ => enter_native(vm, native, function, wanted).and(outcome).map(|count| Action::Return(function, count)),
     }
@@ -194,7 +196,7 @@ pub(super) fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
         if vm.is_unwinding.get() || vm.frame().function.get().is_none() {
             return Err(Error::THROWN);
         }
-        vm.settle_overdraft()?;
+        vm.settle_overdraft(false)?;
     }
     let (frame, top) = (vm.frame(), vm.stack.top.get());
     let (base, length) = (frame.base.get(), top.since(frame.base.get()));

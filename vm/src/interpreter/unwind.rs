@@ -81,6 +81,10 @@ pub(super) fn finish_handler(vm: &Vm, result: Value<'_>) -> Result<Action> {
 fn catch(vm: &Vm, frame: &Frame, error: Value<'_>) -> Action {
     let base = frame.base.get();
     vm.unwind_to(frame, base);
+    if vm.error_status.get() == Status::Memory {
+        // The caller's spare registers are these, and would keep alive what took all the memory.
+        base.pad(0, vm.stack.limit.get().since(base));
+    }
     vm.tier.check_boundary(vm);
     vm.nested.set(u32::from(vm.thread().nested_base.get()) + (frame.saved.get() & !HANDLING_MEMORY));
     vm.error_value.set(Value::NIL);

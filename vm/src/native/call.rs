@@ -334,6 +334,33 @@ impl<'vm> Call<'vm> {
         if self.poll.is_requested() { self.collect_at_safepoint() } else { Ok(()) }
     }
 
+    /// Runs the `body` of a framed function, and if memory is refused, collects and runs it again from the start. It
+    /// must have no effect when it fails in that way, except through an argument that is a function or has `__index` or
+    /// `__tostring`. With such an argument it is not run again.
+    #[inline(always)]
+    pub fn restarting(self, body: fn(Call<'_>) -> Result<Flow>) -> Result<Flow> {
+        let count = self.len();
+        body(Call::new(self.vm)).or_else(|error| self.restart(body, count, error))
+    }
+
+    #[cold]
+    fn restart(self, body: fn(Call<'_>) -> Result<Flow>, count: usize, error: Error) -> Result<Flow> {
+        let runs_script = |value: Value<'_>| {
+            let has = |event| self.vm.metamethod(value, event).is_some();
+            value.as_function().is_some()
+                || has(Metamethod::ToString)
+                || value.as_string().is_none() && has(Metamethod::Index)
+        };
+        if self.is_unwinding.get()
+            || (0..count).any(|index| runs_script(self.get(index)))
+            || !self.collect_after_refusal(error)
+        {
+            return Err(error);
+        }
+        self.resize(count)?;
+        body(self)
+    }
+
     /// Runs `operation`, and if the memory limit or the allocator refuses it, collects and runs it again. It must have
     /// no effect when it fails in that way. This is a safepoint.
     #[inline(always)]

@@ -1,8 +1,9 @@
 //! A string under construction.
 
+use std::ptr::NonNull;
+
 use super::MAX_LENGTH;
-use crate::heap::{MAX_CELL, Request};
-use crate::{Error, Result, Str, Vm, error};
+use crate::{Error, ExternalMemory, Result, Scratch, Str, Vm, error};
 
 /// The largest scratch buffer that the VM keeps between uses.
 const MAX_KEPT: usize = 64 * 1024;
@@ -10,13 +11,28 @@ const MAX_KEPT: usize = 64 * 1024;
 /// Bytes that will become a string. It does not borrow the VM, so it can be kept across a call to a script.
 pub struct Builder {
     bytes: Vec<u8>,
+    space: Scratch,
+}
+
+/// A builder's bytes and then a NUL, as the memory of a string.
+struct Finished(Vec<u8>);
+
+// SAFETY: the vector owns its bytes and nothing resizes it.
+unsafe impl ExternalMemory for Finished {
+    fn bytes(&mut self) -> NonNull<[u8]> {
+        NonNull::slice_from_raw_parts(NonNull::from(self.0.as_mut_slice()).cast(), self.0.len() - 1)
+    }
+
+    fn is_frozen(&self) -> bool {
+        true
+    }
 }
 
 impl Vm {
     /// An empty builder. It reuses the memory of the last one that was finished.
     #[inline]
     pub fn builder(&self) -> Builder {
-        Builder { bytes: self.scratch.take() }
+        Builder { bytes: self.scratch.take(), space: Scratch::default() }
     }
 }
 
@@ -36,9 +52,9 @@ impl Builder {
             None => Err(error!("buffer too large")),
             Some(length) if length > MAX_LENGTH => Err(Error::MEMORY),
             Some(length) => {
-                // The heap does not hold these bytes, but it is about to hold as many.
-                vm.admit(length, if length <= MAX_CELL { Request::Small } else { Request::Large })?;
-                self.bytes.try_reserve(count.max(256)).map_err(|_| Error::MEMORY)
+                let capacity = vm.grown_size(self.bytes.capacity(), length.max(256));
+                self.space.grow_to(vm, capacity)?;
+                self.bytes.try_reserve_exact(capacity - self.bytes.len()).map_err(|_| Error::MEMORY)
             }
         }
     }
@@ -66,15 +82,30 @@ impl Builder {
     /// Makes the string.
     #[inline]
     pub fn finish(self, vm: &Vm) -> Result<&Str> {
+        if self.space.is_counted() && !vm.has_room_for(self.bytes.len()) {
+            return self.finish_in_place(vm);
+        }
         let string = vm.string(&self.bytes);
         self.recycle(vm);
         string
     }
 
+    /// Makes the string without the copy that the memory limit has no room for.
+    #[cold]
+    fn finish_in_place(self, vm: &Vm) -> Result<&Str> {
+        let Builder { mut bytes, space } = self;
+        drop(space);
+        bytes.try_reserve_exact(1).map_err(|_| Error::MEMORY)?;
+        bytes.push(0);
+        bytes.shrink_to_fit();
+        // SAFETY: nothing else has the bytes, and a NUL follows them.
+        unsafe { vm.external_string(Box::new(Finished(bytes))) }
+    }
+
     /// Gives the memory back to the VM, for the next builder.
     #[inline]
     pub fn recycle(mut self, vm: &Vm) {
-        if self.bytes.capacity() <= MAX_KEPT {
+        if self.bytes.capacity() <= MAX_KEPT && !self.space.is_counted() {
             self.bytes.clear();
             vm.scratch.set(self.bytes);
         }

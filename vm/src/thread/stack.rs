@@ -9,6 +9,7 @@ use std::{ptr, slice};
 
 use super::{Frame, Marker, Thread, Wanted};
 use crate::heap::{MAX_CELL, Storage};
+use crate::interrupt::is_native_stack_low;
 use crate::value::Slot;
 use crate::{Error, Result, Status, Value, Vm, operation_error};
 
@@ -19,6 +20,8 @@ const MAX_SLOTS: usize = (1 << 30) / size_of::<Slot>();
 const MAX_FRAMES: usize = 20_000;
 /// The most nested calls that Luau would make by native recursion.
 pub(crate) const MAX_NESTED: usize = 200;
+/// Up to this many of them fit on any native stack.
+const SHALLOW: usize = 8;
 /// More than any function has registers.
 const LARGEST_FRAME: usize = 264;
 
@@ -233,7 +236,8 @@ impl Thread {
         }
         let mut capacity = self.values.get().size / size_of::<Slot>();
         if needed > capacity {
-            capacity = (capacity * 2).clamp(needed, MAX_SLOTS);
+            capacity =
+                (vm.grown_size(self.values.get().size, needed * size_of::<Slot>()) / size_of::<Slot>()).min(MAX_SLOTS);
             self.move_values(vm, capacity)?;
         }
         let limit = (valid + valid / 2).max(needed + 32).min(capacity);
@@ -388,7 +392,9 @@ impl Vm {
             self.overflow(count + 1, MAX_FRAMES, operation_error!("stack overflow"))?;
         }
         if count == thread.frames.get().size / size_of::<Frame>() {
-            thread.move_frames(self, (count * 2).min(MAX_FRAMES + MAX_FRAMES / 8))?;
+            let capacity =
+                self.grown_size(thread.frames.get().size, (count + 1) * size_of::<Frame>()) / size_of::<Frame>();
+            thread.move_frames(self, capacity.min(MAX_FRAMES + MAX_FRAMES / 8))?;
         }
         Ok(())
     }
@@ -408,7 +414,9 @@ impl Vm {
     pub(crate) fn nest(&self) -> Result<()> {
         self.nested.update(|nested| nested + 1);
         match self.nested.get() as usize {
-            ..MAX_NESTED => Ok(()),
+            ..SHALLOW => Ok(()),
+            _ if is_native_stack_low() => Err(operation_error!("C stack overflow")),
+            SHALLOW..MAX_NESTED => Ok(()),
             count => self.overflow(count, MAX_NESTED - 1, operation_error!("C stack overflow")),
         }
     }
@@ -416,6 +424,7 @@ impl Vm {
     /// Whether there is no room left for another resumed thread.
     #[inline(always)]
     pub(crate) fn is_fully_nested(&self) -> bool {
-        self.nested.get() as usize >= MAX_NESTED
+        let nested = self.nested.get() as usize;
+        nested >= SHALLOW && (nested >= MAX_NESTED || is_native_stack_low())
     }
 }

@@ -1,6 +1,6 @@
 //! `unpack`.
 
-use luwu_vm::{Error, MAX_RESULTS, Result, Results, Value, Vm, argument_error, error};
+use luwu_vm::{Error, MAX_RESULTS, Result, Results, Scratch, Value, Vm, argument_error, error};
 use smallvec::SmallVec;
 
 use super::layout::{Dialect, Kind, Layout};
@@ -22,12 +22,16 @@ pub fn unpack<'a>(vm: &'a Vm, format: &[u8], data: &[u8], position: Option<i32>)
     // The arguments count towards the limit, as does the position that comes last.
     let max_values = MAX_RESULTS - 3 - usize::from(position.is_some());
     let (mut layout, mut values) = (Layout::new(vm, format), SmallVec::<[Value<'a>; 24]>::new());
+    let mut space = Scratch::default();
     while let Some(field) = layout.next(offset)? {
         let (bytes, rest) =
             data.get(offset + field.gap..).and_then(|rest| rest.split_at_checked(field.size)).ok_or(TOO_SHORT)?;
         offset += field.gap + field.size;
         if values.len() >= max_values {
             return Err(error!("stack overflow (too many results)"));
+        }
+        if values.len() + 1 >= values.capacity() {
+            space.grow_to(vm, 2 * values.capacity() * size_of::<Value>())?;
         }
         let word = |is_signed| read_word(vm, bytes, is_signed, layout.is_big_endian);
         values.push(match field.kind {

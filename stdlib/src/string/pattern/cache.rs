@@ -34,19 +34,19 @@ impl Pattern {
         let pair = &mut vm.extension::<Cache>().0.borrow_mut()[(hash >> (64 - PAIRS.ilog2())) as usize];
         match pair.iter().flatten().find(|pattern| pattern.source == source) {
             Some(pattern) => Ok(pattern.clone()),
-            None => admit(pair, source),
+            None => admit(vm, pair, source),
         }
     }
 }
 
 /// Compiles a pattern in place of the pair's older one, so that patterns built on the fly allocate nothing.
 #[inline(never)]
-fn admit(pair: &mut Pair, source: &[u8]) -> Result<Rc<Pattern>> {
+fn admit(vm: &Vm, pair: &mut Pair, source: &[u8]) -> Result<Rc<Pattern>> {
     let is_kept = source.len() <= MAX_KEPT;
     let mut shared = pair[1].take_if(|_| is_kept).filter(|old| Rc::strong_count(old) == 1).unwrap_or_default();
     let pattern = Rc::get_mut(&mut shared).expect("the pattern has one owner");
-    pattern.compile(source)?;
-    if is_kept {
+    pattern.compile(vm, source)?;
+    if is_kept && !pattern.space.is_counted() {
         source.clone_into(&mut pattern.source);
         pair[1] = pair[0].replace(shared.clone());
     }

@@ -1,12 +1,15 @@
 //! Turns a pattern's text into steps, and works out where the matcher need not look.
 
-use luwu_vm::{Error, Result, error};
+use luwu_vm::{Error, Result, Vm, error};
 
 use super::set::{ByteSet, Run};
 use super::{MAX_CAPTURES, MAX_DEPTH, Pattern, Start, Step, TOO_COMPLEX};
 
 /// A step is far larger than its text, so their number has a limit. Literal text and `....` are one step each.
 const MAX_STEPS: usize = 1 << 18;
+
+/// A pattern with no more steps than this does not count against the memory limit, so that it can be kept.
+const UNCOUNTED_STEPS: usize = 32;
 
 const UNBOUNDED: u32 = u32::MAX;
 
@@ -55,15 +58,19 @@ fn parse_set(text: &[u8]) -> Result<(ByteSet, &[u8])> {
 
 impl Pattern {
     /// Makes this the pattern that `source` spells, in the memory that it has.
-    pub(super) fn compile(&mut self, source: &[u8]) -> Result<()> {
+    pub(super) fn compile(&mut self, vm: &Vm, source: &[u8]) -> Result<()> {
         self.steps.clear();
         self.literals.clear();
+        self.count_space(vm, source, self.steps.capacity())?;
         self.literals.try_reserve(source.len()).map_err(|_| Error::MEMORY)?;
         (self.capture_count, self.positions, self.unfinished) = (0, 0, 0);
         (self.start, self.leading_run) = (Start::Anywhere, None);
         let mut rest = source;
         while !rest.is_empty() {
-            self.steps.try_reserve(1).map_err(|_| Error::MEMORY)?;
+            if self.steps.len() == self.steps.capacity() {
+                self.count_space(vm, source, 2 * self.steps.len())?;
+                self.steps.try_reserve(1).map_err(|_| Error::MEMORY)?;
+            }
             rest = self.parse_item(rest).unwrap_or_else(|mistake| {
                 self.steps.push(Step::Malformed(mistake));
                 &[]
@@ -75,6 +82,10 @@ impl Pattern {
             self.plan_search(first);
         }
         Ok(())
+    }
+
+    fn count_space(&mut self, vm: &Vm, source: &[u8], steps: usize) -> Result<()> {
+        self.space.grow_to(vm, source.len() + steps.saturating_sub(UNCOUNTED_STEPS) * size_of::<Step>())
     }
 
     /// Adds at most one step for the item at the start of `text`, and returns the text after it.

@@ -107,7 +107,7 @@ impl<'a, 'p> Matcher<'a, 'p> {
 
     /// Matches `steps` at `position`. A mark needs no undoing, since whichever attempt succeeds has set it again.
     fn run(&mut self, mut steps: &[Step], mut position: usize, mut depth: usize) -> Outcome {
-        self.vm.check_interrupt()?;
+        self.vm.check_interrupt_before(|| self.rest(position).len() + size_of_val(steps))?;
         deepen(&mut depth)?;
         while let [step, later @ ..] = steps {
             steps = later;

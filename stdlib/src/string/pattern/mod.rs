@@ -11,7 +11,7 @@ mod set;
 
 use std::ops::Range;
 
-use luwu_vm::{Error, error};
+use luwu_vm::{Error, Scratch, error};
 
 pub(super) use matcher::{Capture, Matcher};
 use set::{ByteSet, Run};
@@ -84,6 +84,7 @@ pub(super) struct Pattern {
     source: Vec<u8>,
     steps: Vec<Step>,
     literals: Vec<u8>,
+    space: Scratch,
     start: Start,
     /// The repetition that it opens with, if a match that fails at one of its bytes would fail at the later ones too.
     leading_run: Option<Run>,
