@@ -30,4 +30,4 @@ pub use disassemble::disassemble;
 pub use error::{Error, Location, Violation};
 pub use format::{VERSION, decode, encode, is_bytecode, is_luau_bytecode};
 pub use op::{Instruction, MAX_REGISTERS, OPEN, Op, Operand, Source, loop_ends};
-pub use verify::{MAX_CAPTURES, MAX_TABLE_SIZE, verify};
+pub use verify::{MAX_CAPTURES, MAX_TABLE_SIZE, consumes_open_list_from, produces_open_list, verify};

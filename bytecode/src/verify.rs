@@ -11,6 +11,8 @@ mod instruction;
 
 use std::collections::HashMap;
 
+pub use flow::{consumes_open_list_from, produces_open_list};
+
 use crate::error::ensure;
 use crate::{
     Capture, Chunk, Constant, Error, Function, Instruction, Location, MAX_TEMPLATE_FIELDS, Op, Operand, StringId,

@@ -2,7 +2,9 @@
 
 use std::ops::{BitOr, Range, Sub};
 
-use luwu_bytecode::{Capture, Instruction, OPEN, Op, Operand, Source, loop_ends};
+use luwu_bytecode::{
+    Capture, Instruction, OPEN, Op, Operand, Source, consumes_open_list_from, loop_ends, produces_open_list,
+};
 use luwu_vm::tier::{Function, Product};
 
 /// A set of registers.
@@ -55,6 +57,8 @@ pub struct Analysis {
     pub written: Vec<Registers>,
     /// For the first instruction of a loop, its last.
     pub loop_end: Vec<Option<usize>>,
+    /// Whether an open list is waiting for its consumer before each instruction.
+    pub is_open: Vec<bool>,
 }
 
 /// What the closure that an instruction makes captures.
@@ -99,7 +103,6 @@ fn effects(function: &Function, pc: usize, instruction: Instruction) -> [Registe
 }
 
 impl Analysis {
-    
     pub fn new(function: &Function) -> Analysis {
         let code = &function.code;
         let successors = |pc: usize| {
@@ -133,6 +136,12 @@ impl Analysis {
                 }
             }
         }
-        Analysis { live, captured, written: effects.iter().map(|effects| effects[2]).collect(), loop_end }
+        let follow_list = |is_open: &mut bool, instruction: &Instruction| {
+            let is_open_after =
+                produces_open_list(*instruction) || *is_open && consumes_open_list_from(*instruction).is_none();
+            Some(std::mem::replace(is_open, is_open_after))
+        };
+        let is_open = code.iter().scan(false, follow_list).collect();
+        Analysis { is_open, live, captured, written: effects.iter().map(|effects| effects[2]).collect(), loop_end }
     }
 }

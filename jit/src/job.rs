@@ -56,9 +56,7 @@ impl Job {
         let (Job { request, ticket, settings }, backend) =
             (self, backend.as_mut().ok_or("this processor is not supported")?);
         let trials: Vec<AtomicU8> = (0..MAX_NODES * usize::from(settings.fails_guards)).map(|_| 0.into()).collect();
-        let t0 = std::time::Instant::now(); //STAT
-let (graph, exits) = build::build(request, &trials)?; let t1 = t0.elapsed(); //STAT
-
+        let (graph, exits) = build::build(request, &trials)?;
         let stub = STUB.get_or_init(|| {
             Executable::new(backend.preserving_stub(layout::STATUS)?, None).map_err(|error| error.to_string())
         });
@@ -66,8 +64,7 @@ let (graph, exits) = build::build(request, &trials)?; let t1 = t0.elapsed(); //S
             Linkage { vm: request.vm, exit_values: ticket.exit_values, exit: helpers::exit(), unit: ticket.unit };
         let code = backend.compile(&graph, linkage, stub.as_ref()?.address() as u64)?;
         let executable = Executable::new(code, Some(&settings.allowance)).map_err(|error| error.to_string())?;
-        if std::env::var_os("STAT").is_some() { eprintln!("STAT {} {} {} {} {} {} {}", t1.as_micros(), (t0.elapsed() - t1).as_micros(), graph.count_uses().iter().filter(|u| **u > 0).count(), graph.order.len(), exits.len(), code.len(), request.name); } //STAT
-if settings.has_perf_map {
+        if settings.has_perf_map {
             // This is the one place where perf looks. A profile without names is no reason not to run.
             let map = OpenOptions::new().append(true).create(true).open(format!("/tmp/perf-{}.map", process::id()));
             let line = format!("{:x} {:x} {}\n", executable.address(), code.len(), request.name);

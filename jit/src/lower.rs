@@ -87,7 +87,7 @@ impl Backend {
     pub fn compile(&mut self, graph: &Graph, linkage: Linkage, stub: u64) -> Result<&[u8], String> {
         self.context.clear();
         let convention = self.isa.default_call_conv();
-        self.context.func.signature = signature(convention, [I64; 2], I64);
+        self.context.func.signature = signature(convention, [I64; 4], I64);
         Lowering::new(graph, &mut self.context.func, convention, linkage, stub).run();
         self.finish()
     }

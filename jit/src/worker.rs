@@ -42,7 +42,7 @@ fn give_way() {
         libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
         libc::nice(15);
     }
- thread::yield_now();
+    thread::yield_now();
 }
 
 fn work() {

@@ -52,7 +52,8 @@ fn open_list_after(instruction: Instruction, before: Option<u32>) -> Result<Opti
     Ok(produces_open_list(instruction).then_some(instruction.a))
 }
 
-fn produces_open_list(Instruction { op, b, c, .. }: Instruction) -> bool {
+/// Whether the instruction leaves an open list.
+pub fn produces_open_list(Instruction { op, b, c, .. }: Instruction) -> bool {
     match op {
         Op::Call | Op::CallBuiltin => c == OPEN,
         Op::Varargs => b == OPEN,
@@ -62,7 +63,7 @@ fn produces_open_list(Instruction { op, b, c, .. }: Instruction) -> bool {
 }
 
 /// The first register of the values that the instruction takes, if they end with an open list.
-fn consumes_open_list_from(Instruction { op, a, b, .. }: Instruction) -> Option<u32> {
+pub fn consumes_open_list_from(Instruction { op, a, b, .. }: Instruction) -> Option<u32> {
     match op {
         Op::Call | Op::CallBuiltin | Op::TailCall | Op::SetList if b == OPEN => Some(a + 1),
         Op::Return if b == OPEN => Some(a),

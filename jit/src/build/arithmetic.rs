@@ -226,8 +226,27 @@ impl Builder<'_> {
         (self.site().has_only_strings(0) && self.site().has_only_strings(1)).then_some(())?;
         operands.iter().all(|operand| !matches!(operand, Val::Virtual(..))).then_some(())?;
         let strings = operands.map(|operand| self.string(operand));
-        let ordering = self.helper(helpers::compare_strings(), &strings);
+        let ordering = if self.site().has_seen(Seen::VIEWS) {
+            self.helper(helpers::compare_strings(), &strings)
+        } else {
+            self.order_inline_strings(strings)
+        };
         Some(self.compare_with(whole, ordering, 0))
+    }
+
+    /// A number with the sign of the order of two inline strings. Most differ at once, or are the same.
+    fn order_inline_strings(&mut self, strings: [Node; 2]) -> Node {
+        let zero = self.word(0);
+        let [left, right] = strings.map(|string| self.load_byte_of(string, zero));
+        let (difference, is_same) =
+            (self.binary(Opcode::Isub, left, right), self.compare(IntCC::Equal, strings[0], strings[1]));
+        let (done, decided, is_tied) = (self.fork(&[I64]), self.label(&[]), self.is(difference, 0));
+        self.divert(is_tied, false, decided);
+        self.divert(is_same, true, decided);
+        let ordering = self.helper(helpers::compare_strings(), &strings);
+        self.jump(done, &[ordering]);
+        self.bind(decided);
+        self.join(done, &[difference])[0]
     }
 
     fn equal(&mut self, a: u32, b: u32) -> Option<Node> {

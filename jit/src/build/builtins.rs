@@ -9,7 +9,7 @@ use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
 use luwu_vm::tier::{self, Seen, helpers, layout, tag};
-use luwu_vm::{Builtin, Metamethod, Role};
+use luwu_vm::{Builtin, Metamethod, Role, Type};
 
 use super::Builder;
 use super::arithmetic::power;
@@ -94,6 +94,7 @@ impl Builder<'_> {
 
     fn select_arguments(&mut self, arguments: &[Val]) -> Option<Vec<Val>> {
         match *arguments.first()? {
+            selector if self.is_hash_sign(selector) => Some(vec![self.whole(arguments.len() as i64 - 1)]),
             Val::Whole(_, range) => {
                 Some(arguments.get(usize::try_from(range.only()?).ok().filter(|&first| first > 0)?..)?.to_vec())
             }
@@ -158,6 +159,14 @@ impl Builder<'_> {
                 let found = self.helper(helpers::get_raw(), &[table, head, payload]);
                 Some(vec![self.load_any(found, 0)])
             }
+            ("tostring", &[value]) if self.site().has_only(0, tag::SHORT_STRING) => {
+                let (string, metatable) = (
+                    self.expect(value, tag::SHORT_STRING),
+                    self.load_vm(layout::type_metatable(Type::String), memory::LOOKUP),
+                );
+                self.expect_lacks(metatable, &[Metamethod::ToString]);
+                Some(vec![string])
+            }
             ("tonumber", &[value]) if self.site().has_only(0, tag::NUMBER) => {
                 Some(vec![self.expect(value, tag::NUMBER)])
             }
@@ -171,8 +180,7 @@ impl Builder<'_> {
             Some(tag) => self.word(self.request.type_names.0.get(tag as usize).copied().unwrap_or(0)),
             None => {
                 let (index, names) = (self.unary(Opcode::Uextend, I64, tag), self.word(self.request.type_names.1));
-                let offset = self.with(Opcode::Ishl, index, 3);
-                let entry = self.binary(Opcode::Iadd, names, offset);
+                let entry = self.item(names, index, 3);
                 self.load(entry, 0, memory::IMMUTABLE)
             }
         };
@@ -184,6 +192,11 @@ impl Builder<'_> {
             let elements = self.state.virtuals[&id].elements.clone();
             (self.state.registers.len() + elements.len() <= tier::MAX_SLOTS).then_some(())?;
             return Some(elements.into_iter().map(|element| self.expect_present(element)).collect());
+        }
+        if let ("remove", &[table]) = (name, arguments) {
+            let table = self.payload(table, tag::TABLE);
+            self.expect_flags_clear(table, layout::FROZEN);
+            return Some(vec![self.pop(table)]);
         }
         let ("insert", &[table, value]) = (name, arguments) else { return None };
         let table = self.payload(table, tag::TABLE);
@@ -282,20 +295,25 @@ impl Builder<'_> {
         self.load_byte_of(string, index)
     }
 
-    fn load_byte_of(&mut self, string: Node, index: Node) -> Node {
-        let kind = self.load_byte(string, layout::KIND, memory::IMMUTABLE);
-        let (is_inline, inline) =
+    /// The byte of a string at an index that is within it, or at the end of an inline one.
+    pub(super) fn load_byte_of(&mut self, string: Node, index: Node) -> Node {
+        let kind = self.load_byte(string, layout::KIND, memory::STACK);
+        let (is_inline, mut bytes) =
             (self.is(kind, layout::INLINE_STRING), self.with(Opcode::Iadd, string, layout::STRING_BYTES as u64));
-        // An inline string has at least a word there too, so this can be loaded either way.
-        let indirect = self.load(string, layout::STRING_BYTES, memory::STACK);
-        let bytes = self.select(is_inline, inline, indirect);
+        if self.site().has_seen(Seen::VIEWS) {
+            // An inline string has at least a word there too, so this can be loaded either way.
+            let indirect = self.load(string, layout::STRING_BYTES, memory::STACK);
+            bytes = self.select(is_inline, bytes, indirect);
+        } else {
+            self.guard(is_inline, true);
+        }
         let address = self.binary(Opcode::Iadd, bytes, index);
         self.load_as(Opcode::Uload8, I64, address, 0, memory::STACK)
     }
 
     fn character(&mut self, byte: Node) -> Val {
-        let (offset, vm) = (self.with(Opcode::Ishl, byte, 3), self.vm());
-        let entry = self.binary(Opcode::Iadd, vm, offset);
+        let vm = self.vm();
+        let entry = self.item(vm, byte, 3);
         Val::Tagged(tag::SHORT_STRING, self.load(entry, layout::CHARACTERS, memory::IMMUTABLE))
     }
 

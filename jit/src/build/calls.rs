@@ -38,7 +38,7 @@ impl Builder<'_> {
         let (Instruction { a, b, c, .. }, site) = (instruction, self.site());
         let target = match site.callee() {
             _ if site.has_seen(Seen::CALLS) => return self.call_object(instruction),
-            Callee::Native(builtin) if builtin.is_leaf() => return self.call_leaf(builtin, a, b, c),
+            Callee::Native(builtin) if self.needs_no_frames(builtin) => return self.call_leaf(builtin, a, b, c),
             Callee::Native(builtin) => return self.protect(builtin, instruction),
             Callee::Script(target) => Some(target),
             Callee::Scripts => None,
@@ -59,6 +59,12 @@ impl Builder<'_> {
             }
         }
         Some(())
+    }
+
+    /// Whether a native function can be called while the inlined functions have no frames.
+    pub(super) fn needs_no_frames(&self, builtin: &Builtin) -> bool {
+        // Whether a thread may yield depends on the metamethods that it is in.
+        builtin.is_leaf() && (self.metamethods(self.scopes.len()) == 0 || !builtin.name().starts_with("coroutine."))
     }
 
     /// Guards that a register of the unit has a closure, of `target` if that is given.
@@ -113,36 +119,40 @@ impl Builder<'_> {
         self.state.set(first - 1, Register::Dead);
         self.state.top = None;
         let (base, vm) = (self.address_of(first), self.vm());
+        let stack = [self.load_vm(layout::FRAME, memory::STACK), self.base()];
         let caller = self.synchronise(self.scope().function.return_ip(self.scope().pc));
         self.frames_needed = self.frames_needed.max(self.scope().frame + 1);
         self.start_frame(caller, layout::FRAME_SIZE, closure, base, Caller::Call(wanted(results)).word(0));
         let frame = self.with(Opcode::Iadd, caller, layout::FRAME_SIZE as u64);
         self.store(vm, layout::FRAME, frame);
-        let status = self.append(ir::Op::Call, I64, &[entry, vm, count]);
+        let status = self.append(ir::Op::Call, I64, &[entry, vm, count, frame, base]);
         self.state.known.clear();
 
-        let (done, unusual) = (self.fork(&[I64, I64]), self.cold_label());
+        // The stacks have rarely moved, and checking that is off the path from one call to the next.
+        let (done, unusual) = (self.fork(&[I64; 3]), self.cold_label());
         let is_short = self.compare_with(IntCC::SignedLessThan, status, wanted(results).unwrap_or(0) as u64);
         self.divert(is_short, true, unusual);
-        let callee = self.load_vm(layout::FRAME, memory::VOLATILE);
-        let caller = self.with(Opcode::Isub, callee, layout::FRAME_SIZE as u64);
-        self.jump(done, &[caller, status]);
+        for (holder, offset, expected) in [(vm, layout::FRAME, frame), (stack[0], layout::FRAME_BASE, stack[1])] {
+            let actual = self.load(holder, offset, memory::VOLATILE);
+            let is_in_place = self.compare(IntCC::Equal, actual, expected);
+            self.divert(is_in_place, false, unusual);
+        }
+        self.jump(done, &[stack[0], stack[1], status]);
         self.bind(unusual);
         let status = self.helper(helpers::finish_call(), &[status]);
         self.return_if_negative(status);
-        let caller = self.load_vm(layout::FRAME, memory::VOLATILE);
-        let joined = self.join(done, &[caller, status]);
+        let [frame, base] = self.find_stack();
+        let joined = self.join(done, &[frame, base, status]);
         self.calls += 1;
-        self.recover(Some(joined[0]));
+        self.recover(Some([joined[0], joined[1]]));
         if results == OPEN {
             let first = self.address_of(first - 1);
-            self.set_top(first, joined[1]);
+            self.set_top(first, joined[2]);
         }
     }
 
     pub(super) fn set_top(&mut self, first: Node, count: Node) {
-        let (bytes, vm) = (self.with(Opcode::Ishl, count, 4), self.vm());
-        let top = self.binary(Opcode::Iadd, first, bytes);
+        let (top, vm) = (self.item(first, count, 4), self.vm());
         self.store(vm, layout::TOP, top);
     }
 

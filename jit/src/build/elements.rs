@@ -35,8 +35,7 @@ impl Builder<'_> {
         {
             (index, offset) = (self.graph[index].arguments[0], (bits as i32) << shift);
         }
-        let scaled = self.with(Opcode::Ishl, index, shift as u64);
-        ((self.binary(Opcode::Iadd, array, scaled), offset), memory)
+        ((self.item(array, index, shift as u64), offset), memory)
     }
 
     /// Guards the array's kind, and loads an element that is within its length.
@@ -126,13 +125,12 @@ impl Builder<'_> {
     }
 
     fn get_by_key(&mut self, table: Node, key: Val) -> Val {
-        let found = if self.site().has_only(1, tag::SHORT_STRING) && self.forks == 0 {
-            let name = self.payload(key, tag::SHORT_STRING);
-            self.helper(helpers::get_name(), &[table, name])
-        } else {
-            let [head, payload] = self.words(key);
-            self.helper(helpers::get(), &[table, head, payload])
-        };
+        if self.site().has_only(1, tag::SHORT_STRING) && self.forks == 0 {
+            let string = self.payload(key, tag::SHORT_STRING);
+            return self.any_field(table, string, None);
+        }
+        let [head, payload] = self.words(key);
+        let found = self.helper(helpers::get(), &[table, head, payload]);
         self.found(found)
     }
 
@@ -147,7 +145,12 @@ impl Builder<'_> {
         let (table, index) = (self.payload(object, tag::TABLE), self.array_index(operand));
         let (key, value) = (self.source(key), self.source(value));
         let Some(index) = index.filter(|_| site.strikes() == 0 && site.has_seen(Seen::NUMBERS | Seen::VALUES)) else {
-            self.set_in_full(table, key, value, false);
+            if site.has_only(1, tag::SHORT_STRING) && site.strikes() == 0 {
+                let string = self.payload(key, tag::SHORT_STRING);
+                self.set_any_field(table, string, None, value);
+            } else {
+                self.set_in_full(table, key, value, false);
+            }
             self.clobber(if key.is_number() { GROWTH } else { memory::TABLES });
             return Some(());
         };
@@ -217,6 +220,34 @@ impl Builder<'_> {
         self.set_in_full(table, Val::Whole(key, Range::I32), value, false);
         self.join(done, &[]);
         self.clobber(GROWTH);
+    }
+
+    /// Removes the last element of a writable array that ends in two that are not `nil`, or in one.
+    pub(super) fn pop(&mut self, table: Node) -> Val {
+        let (border, length) = (self.border(table), self.array_length(table));
+        self.guard_compare(IntCC::Equal, border, length);
+        self.guard_nonzero(length);
+        let (last, kind) = (self.with(Opcode::Isub, length, 1), self.array_kind(table));
+        let (done, boxed, is_numbers) = (self.fork(&[I64, I64]), self.label(&[]), self.is(kind, layout::NUMBERS));
+        self.divert(is_numbers, false, boxed);
+        let number = self.element_of_kind(table, last, layout::NUMBERS);
+        let words = self.words(number);
+        self.jump(done, &words);
+        self.bind(boxed);
+        let (is_values, one) = (self.is(kind, layout::VALUES), self.word(1));
+        self.guard(is_values, true);
+        let before = self.binary(Opcode::Umax, last, one);
+        let before = self.with(Opcode::Isub, before, 1);
+        let before = self.element_of_kind(table, before, layout::VALUES);
+        self.expect_present(before);
+        let ((address, offset), nil) = (self.element_address(table, last, layout::VALUES).0, self.nil());
+        let value = self.load_any(address, offset);
+        self.store_value(address, offset, nil, None);
+        let words = self.words(value);
+        let joined = self.join(done, &words);
+        self.store_count(table, layout::TABLE_LENGTH, last);
+        self.clobber(memory::LENGTH | memory::VALUES);
+        self.boxed(joined[0], joined[1])
     }
 
     /// `#table`, without `__len`.

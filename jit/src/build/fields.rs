@@ -248,7 +248,8 @@ impl Builder<'_> {
             let metatable = self.metatable_of(table);
             return Some(self.fall_through(metatable, name));
         }
-        let value = self.any_field(table, name);
+        let string = self.word(name.address);
+        let value = self.any_field(table, string, Some(name));
         self.remember(table, key, STRUCTURE | memory_of(name), value);
         Some(value)
     }
@@ -268,63 +269,60 @@ impl Builder<'_> {
         self.boxed(joined[0], joined[1])
     }
 
-    /// `table[name]` for a table of any shape. The first probe of the shape's index is inline.
-    fn any_field(&mut self, table: Node, name: Name) -> Val {
-        let (site, address) = (self.site(), self.word(name.address));
-        if site.has_seen(Seen::DICTIONARIES) {
-            let found = self.helper(helpers::get_name(), &[table, address]);
-            return self.found(found);
+    /// A short string and its hash.
+    pub(super) fn hashed(&mut self, string: Node, name: Option<Name>) -> [Node; 2] {
+        match name {
+            Some(name) => [string, self.word(u64::from(name.hash) & i32::MAX as u64)],
+            None => [string, self.load_count(string, layout::STRING_HASH, memory::IMMUTABLE)],
         }
-        let shape = self.load(table, layout::TABLE_SHAPE, memory::SHAPE);
-        let (mask, count) = (
-            self.load_count(shape, layout::SHAPE_MASK, memory::IMMUTABLE),
-            self.load_count(shape, layout::SHAPE_COUNT, memory::IMMUTABLE),
-        );
-        let (probe, index) = (
-            self.with(Opcode::Band, mask, u64::from(name.hash) & 0xffff),
-            self.load(shape, layout::SHAPE_INDEX, memory::IMMUTABLE),
-        );
-        let entry = self.binary(Opcode::Iadd, index, probe);
-        let position = self.load_as(Opcode::Uload8, I64, entry, 0, memory::VOLATILE);
-        let is_named = self.compare(IntCC::UnsignedLessThan, position, count);
+    }
 
+    /// `table[string]` for a table of any form, and a short string that is `name` if that is given.
+    pub(super) fn any_field(&mut self, table: Node, string: Node, name: Option<Name>) -> Val {
+        let (site, key) = (self.site(), self.hashed(string, name));
         let (done, absent, other) = (self.fork(&[I64, I64]), self.label(&[]), self.label(&[]));
-        self.divert(is_named, false, absent);
-        let (keys, scaled) =
-            (self.load(shape, layout::SHAPE_KEYS, memory::IMMUTABLE), self.with(Opcode::Ishl, position, 3));
-        let key = self.binary(Opcode::Iadd, keys, scaled);
-        let key = self.load(key, layout::KEYS_NAMES, memory::IMMUTABLE);
-        let is_ours = self.compare(IntCC::Equal, key, address);
-        self.divert(is_ours, false, other);
-        let (fields, scaled) =
-            (self.load(table, layout::TABLE_KEYED, memory::KEYED), self.with(Opcode::Ishl, position, 4));
-        let field = self.binary(Opcode::Iadd, fields, scaled);
-        let value = self.load_any(field, 0);
+        let slot = self.find_name(table, key, absent, other);
+        let value = self.load_any(slot, 0);
         let (is_nil, words) = (self.has_tag(value, tag::NIL), self.words(value));
-        self.divert(is_nil, true, other);
+        self.divert(is_nil, true, absent);
         self.jump(done, &words);
 
         self.bind(absent);
-        let (is_dictionary, metatable) = (self.is(shape, self.request.dictionary_shape.0), self.metatable_of(table));
-        let is_plain = self.is(metatable, 0);
-        if site.has_seen(Seen::METATABLES) {
-            self.divert(is_dictionary, true, other);
-            self.divert(is_plain, true, other);
-            let value = self.inherited(metatable, name);
-            let words = self.words(value);
-            self.jump(done, &words);
-        } else {
-            self.divert(is_dictionary, true, other);
-            self.divert(is_plain, false, other);
-            let nil = [self.word(0); 2];
-            self.jump(done, &nil);
-        }
+        let metatable = self.metatable_of(table);
+        let (is_plain, inherits) = (self.is(metatable, 0), name.filter(|_| site.has_seen(Seen::METATABLES)));
+        self.divert(is_plain, inherits.is_some(), other);
+        let value = if let Some(name) = inherits { self.inherited(metatable, name) } else { self.nil() };
+        let words = self.words(value);
+        self.jump(done, &words);
+
         self.bind(other);
-        let found = self.helper(helpers::get_name(), &[table, address]);
+        let found = self.helper(helpers::get_name(), &[table, string]);
         let value = self.found(found);
         let words = self.words(value);
         let joined = self.join(done, &words);
         self.boxed(joined[0], joined[1])
+    }
+
+    /// `table[string] = value` for a table of any form. Replacing a value is inline.
+    pub(super) fn set_any_field(&mut self, table: Node, string: Node, name: Option<Name>, value: Val) {
+        let (key, is_spelled_out) = (Val::Tagged(tag::SHORT_STRING, string), name.is_some());
+        if self.site().has_seen(Seen::WATCHED) || !self.site().has_seen(Seen::REPLACEMENTS) {
+            return self.set_in_full(table, key, value, is_spelled_out);
+        }
+        let (hashed, done, other) = (self.hashed(string, name), self.fork(&[]), self.label(&[]));
+        let flags = self.load_byte(table, layout::FLAGS, memory::VOLATILE);
+        let is_plain = self.lacks(flags, layout::FROZEN | layout::WATCHED);
+        self.divert(is_plain, false, other);
+        let slot = self.find_name(table, hashed, other, other);
+        let old = self.load_any(slot, 0);
+        let is_nil = self.has_tag(old, tag::NIL);
+        self.divert(is_nil, true, other);
+        self.store_value(slot, 0, value, None);
+        self.barrier(table, slot, 0, value);
+        self.jump(done, &[]);
+        self.bind(other);
+        self.set_in_full(table, key, value, is_spelled_out);
+        self.join(done, &[]);
     }
 
     pub(super) fn get_field(&mut self, object: u32, name: u32) -> Option<Val> {
@@ -424,7 +422,8 @@ impl Builder<'_> {
                 return Some(());
             }
         }
-        self.set_in_full(table, key, value, true);
+        let string = self.word(name.address);
+        self.set_any_field(table, string, Some(name), value);
         self.clobber(STRUCTURE | memory::FLAGS | changed_by(name));
         Some(())
     }

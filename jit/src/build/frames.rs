@@ -35,15 +35,15 @@ impl Builder<'_> {
         let visits = if self.request.is_loop { function.site(span.start).hits() } else { function.calls };
         self.scopes.push(Scope { weight: 1.0 / visits.max(1) as f32, ..Scope::new(function, analysis, span.start) });
         self.slots_needed = function.frame_size;
-        let entry = self.label(&[I64, I64]);
-        self.bind(entry);
+        let entry = self.label(&[I64; 4]);
+        let parameters = self.bind(entry);
         self.state.registers = vec![Register::Stored(Kind::Any); function.registers.into()];
         self.arrive(span.start);
 
         let needs = [(); 2].map(|()| {
             self.add_node(ir::Instruction { op: ir::Op::Constant(0), ty: I64, arguments: Default::default() })
         });
-        self.prologue(needs);
+        self.prologue(parameters[2], parameters[3], needs);
         if self.request.is_loop {
             self.prepare_entry_to_loop(function.code[span.end - 1]);
         }
@@ -59,10 +59,8 @@ impl Builder<'_> {
     }
 
     /// Makes sure of the stack that the whole unit needs, which is `needs` bytes of values and of frames.
-    fn prologue(&mut self, needs: [Node; 2]) {
+    fn prologue(&mut self, frame: Node, base: Node, needs: [Node; 2]) {
         let (ready, short) = (self.fork(&[I64, I64]), self.cold_label());
-        let frame = self.load_vm(layout::FRAME, memory::STACK);
-        let base = self.load(frame, layout::FRAME_BASE, memory::STACK);
         for (start, need, limit) in [(base, needs[0], layout::LIMIT), (frame, needs[1], layout::LAST_FRAME)] {
             // These constants are not known yet, and must not be folded.
             let end = self.append(ir::Op::Binary(Opcode::Iadd), I64, &[start, need]);
@@ -82,9 +80,14 @@ impl Builder<'_> {
         let frame = self.load_vm(layout::FRAME, memory::STACK);
         let base = self.load(frame, layout::FRAME_BASE, memory::STACK);
         let joined = self.join(ready, &[frame, base]);
+        self.assume_stack(joined[0], joined[1]);
+    }
+
+    /// Says where the unit's frame and its first register are.
+    fn assume_stack(&mut self, frame: Node, base: Node) {
         let vm = self.vm();
-        self.assume(ir::Op::Load(Opcode::Load, layout::FRAME, memory::STACK), vm, joined[0]);
-        self.assume(ir::Op::Load(Opcode::Load, layout::FRAME_BASE, memory::STACK), joined[0], joined[1]);
+        self.assume(ir::Op::Load(Opcode::Load, layout::FRAME, memory::STACK), vm, frame);
+        self.assume(ir::Op::Load(Opcode::Load, layout::FRAME_BASE, memory::STACK), frame, base);
     }
 
     fn divert_if_poll_is_due(&mut self, target: ir::Label) {
@@ -203,8 +206,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Undoes `synchronise`, once scripts may have run. `frame` is the current function's, if the VM has another.
-    pub(super) fn recover(&mut self, frame: Option<Node>) {
+    /// Undoes `synchronise`, once scripts may have run. `stack` is the unit's frame and first register, if the VM has a callee's.
+    pub(super) fn recover(&mut self, stack: Option<[Node; 2]>) {
         for index in 0..self.state.registers.len() {
             if let Register::Held(value, _) = self.state.register(index)
                 && !self.is_constant(value)
@@ -216,13 +219,18 @@ impl Builder<'_> {
         self.clobber(memory::EVERYTHING);
         self.state.slots.clear();
         self.count_metamethods(Opcode::Isub);
-        let depth = self.scope().frame as u64;
-        if frame.is_some() || depth > 0 {
-            let (vm, frame) = (self.vm(), frame.unwrap_or_else(|| self.load_vm(layout::FRAME, memory::VOLATILE)));
-            let first = self.with(Opcode::Isub, frame, depth * layout::FRAME_SIZE as u64);
-            self.store(vm, layout::FRAME, first);
-            self.assume(ir::Op::Load(Opcode::Load, layout::FRAME, memory::STACK), vm, first);
+        if stack.is_some() || self.scope().frame > 0 {
+            let ([frame, base], vm) = (stack.unwrap_or_else(|| self.find_stack()), self.vm());
+            self.store(vm, layout::FRAME, frame);
+            self.assume_stack(frame, base);
         }
+    }
+
+    /// The unit's frame and first register, while the VM has the current function's.
+    pub(super) fn find_stack(&mut self) -> [Node; 2] {
+        let current = self.load_vm(layout::FRAME, memory::VOLATILE);
+        let frame = self.with(Opcode::Isub, current, self.scope().frame as u64 * layout::FRAME_SIZE as u64);
+        [frame, self.load(frame, layout::FRAME_BASE, memory::VOLATILE)]
     }
 
     /// Has the interpreter run the current instruction, and goes on from wherever it did.
@@ -298,15 +306,19 @@ impl Builder<'_> {
         let frames = self
             .scopes
             .iter()
-            .map(|&Scope { function, pc, base, shift, caller, .. }| ExitFrame {
+            .map(|&Scope { function, pc, restart, base, shift, caller, .. }| ExitFrame {
                 function: function.target.address,
-                pc,
+                pc: restart.unwrap_or(pc),
                 base,
                 shift,
                 caller,
             })
             .collect();
-        let (top, cause, summary) = (self.state.top, self.cause, self.site().summary());
+        let (top, cause, summary) = (
+            self.state.top,
+            self.cause,
+            self.scope().function.site(self.scope().restart.unwrap_or(self.scope().pc)).summary(),
+        );
         let exit = Exit { frames, registers: registers.into(), objects, top, cause, summary };
         self.frames_needed = self.frames_needed.max(self.scope().frame);
         if values.len() > tier::MAX_EXIT_VALUES {
@@ -317,7 +329,7 @@ impl Builder<'_> {
         }
         if self.exits.last() != Some(&exit) || self.graph.exits.last() != Some(&values) {
             self.crowded_exits = if values.len() > CROWDED { self.crowded_exits + 1 } else { 0 };
- self.exits.push(exit);
+            self.exits.push(exit);
             self.graph.exits.push(values);
         }
         self.exits.len() as u32 - 1

@@ -27,7 +27,11 @@ impl Builder<'_> {
     /// Checks the types of a numeric loop's registers once, when the unit starts in the middle of it.
     pub(super) fn prepare_entry_to_loop(&mut self, last: Instruction) {
         let site = self.scope().function.site(self.request.span.end - 1);
-        if last.op == Op::ForLoop && last.c as usize == self.request.span.start && self.site().strikes() == 0 && site.was_reached() {
+        if last.op == Op::ForLoop
+            && last.c as usize == self.request.span.start
+            && self.site().strikes() == 0
+            && site.was_reached()
+        {
             self.whole_controls(last.a, last.b == 1, site.strikes() == 0 && !site.has_seen(Seen::FRACTIONS));
         }
     }
@@ -186,11 +190,32 @@ impl Builder<'_> {
 
     /// Whether a table has another entry, and then the cursor, the key and the value.
     fn iterate_anything(&mut self, table: Node, cursor: Node, mode: u32) -> (Node, Node, Val, Val) {
-        let (done, other) = (self.fork(&[I64; 5]), self.label(&[]));
-        let value = self.try_element(table, cursor, other);
-        let next = self.with(Opcode::Iadd, cursor, 1);
-        let key = self.words(Val::Whole(next, Range::LENGTH));
-        self.jump(done, &[next, key[0], key[1], value[0], value[1]]);
+        let (site, done, other) = (self.site(), self.fork(&[I64; 5]), self.label(&[]));
+        let visit = |this: &mut Self, next: Node, entry: [Val; 2]| {
+            let [key, value] = entry.map(|value| this.words(value));
+            this.jump(done, &[next, key[0], key[1], value[0], value[1]]);
+        };
+        let (length, past_array) = (self.load_count(table, layout::TABLE_LENGTH, memory::LENGTH), self.label(&[]));
+        let is_in_array = self.compare(IntCC::UnsignedLessThan, cursor, length);
+        self.divert(is_in_array, false, past_array);
+        if site.has_seen(Seen::NUMBERS | Seen::VALUES) {
+            let (value, next) = (self.try_element(table, cursor, other), self.with(Opcode::Iadd, cursor, 1));
+            let value = self.boxed(value[0], value[1]);
+            visit(self, next, [Val::Whole(next, Range::LENGTH), value]);
+        } else {
+            self.jump(other, &[]);
+        }
+        self.bind(past_array);
+        if mode == tag::NIL {
+            let (cursor, end) = (self.with(Opcode::Umax, cursor, layout::KEYED_CURSOR), self.label(&[]));
+            let (position, next) =
+                (self.with(Opcode::Isub, cursor, layout::KEYED_CURSOR), self.with(Opcode::Iadd, cursor, 1));
+            let entry = self.keyed_at(table, position, end, other);
+            visit(self, next, entry);
+            self.bind(end);
+        }
+        let nothing = [self.word(0); 5];
+        self.jump(done, &nothing);
         self.bind(other);
         let mode = self.word((mode == tag::NIL).into());
         let (next, vm) = (self.helper(helpers::advance(), &[table, cursor, mode]), self.vm());
@@ -207,7 +232,7 @@ impl Builder<'_> {
         let target = if let Callee::Script(target) = callee { Some(target) } else { None };
         match callee {
             Callee::Script(_) | Callee::Scripts => self.expect_closure(self.index(a), target),
-            Callee::Native(builtin) if builtin.is_leaf() => self.expect_builtin(iterator, builtin),
+            Callee::Native(builtin) if self.needs_no_frames(builtin) => self.expect_builtin(iterator, builtin),
             _ => return None,
         }
         for offset in 0..3 {

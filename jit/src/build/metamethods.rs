@@ -81,6 +81,8 @@ impl Builder<'_> {
             Op::JumpUnlessEq | Op::JumpUnlessLt | Op::JumpUnlessLe => (tier::metamethod_of(op)?, &[a, b], jump(false)),
             _ => (tier::metamethod_of(op)?, &[b, c], Caller::Store(a as usize)),
         };
+        // An open list may reach past the frame, to where the metamethod's would be.
+        (!self.scope().analysis.is_open[pc]).then_some(())?;
         let (usual, origin) = (self.usual_handler(metamethod)?, base + function.frame_size);
         let plan = self.plan(usual.0, origin, operands.len())?;
         let is_indexing = matches!(metamethod, Metamethod::Index | Metamethod::NewIndex);

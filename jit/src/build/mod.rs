@@ -21,6 +21,7 @@ mod frames;
 mod globals;
 mod inline;
 mod integers;
+mod keyed;
 mod loops;
 mod metamethods;
 mod objects;
@@ -52,6 +53,8 @@ struct Scope<'a> {
     function: &'a Function,
     analysis: Rc<Analysis>,
     pc: usize,
+    /// Where the interpreter resumes after a failed guard, if that is not the current instruction.
+    restart: Option<usize>,
     /// Its first register, among those of the whole unit.
     base: usize,
     /// How many arguments are below that, if it is variadic and inlined.
@@ -72,9 +75,23 @@ struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     fn new(function: &'a Function, analysis: Rc<Analysis>, pc: usize) -> Scope<'a> {
-        let (base, shift, frame, results, identity, weight, pending, returns) = Default::default();
+        let (restart, base, shift, frame, results, identity, weight, pending, returns) = Default::default();
         let caller = Caller::Discard;
-        Scope { function, analysis, pc, base, shift, frame, caller, results, identity, weight, pending, returns }
+        Scope {
+            function,
+            analysis,
+            pc,
+            restart,
+            base,
+            shift,
+            frame,
+            caller,
+            results,
+            identity,
+            weight,
+            pending,
+            returns,
+        }
     }
 }
 
@@ -100,8 +117,8 @@ struct Builder<'a> {
     calls: usize,
     loops: usize,
     virtuals: usize,
- /// How many exits in a row have had to hand over many values.
- crowded_exits: usize,
+    /// How many exits in a row have had to hand over many values.
+    crowded_exits: usize,
     slots_needed: usize,
     frames_needed: usize,
     guesses: Guesses,
@@ -129,7 +146,8 @@ pub fn build(request: &Request, trials: &[AtomicU8]) -> Result<(Graph, Vec<Exit>
             effects: 0,
             calls: 0,
             loops: 0,
-            virtuals: 0, crowded_exits: 0,
+            virtuals: 0,
+            crowded_exits: 0,
             slots_needed: 0,
             frames_needed: 0,
             guesses,
@@ -175,7 +193,7 @@ impl<'a> Builder<'a> {
     /// Translates the current instruction, and passes control to its successors.
     fn instruction(&mut self, instruction: Instruction) {
         self.relieve_exits();
- let is_call = matches!(instruction.op, Op::Call | Op::CallBuiltin);
+        let is_call = matches!(instruction.op, Op::Call | Op::CallBuiltin);
         let is_trusted = self.site().strikes() < 2 + u8::from(is_call);
         let is_done = match instruction.op {
             Op::Return => return self.return_values(instruction),

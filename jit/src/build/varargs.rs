@@ -89,32 +89,55 @@ impl Builder<'_> {
         self.goto(self.scope().pc + 1);
     }
 
-    /// Translates this instruction and the next if they are `select("#", ...)`, or `select(n, ...)` for one value.
+    pub(super) fn is_hash_sign(&self, value: Val) -> bool {
+        matches!(value, Val::Tagged(tag::SHORT_STRING, string) if self.bits_of(string) == Some(self.request.hash_sign))
+    }
+
+    /// Translates everything up to the list's consumer, if that is `select("#", ...)`, or `select(n, ...)` for one value.
     fn select_from_varargs(&mut self, a: u32, count: Node) -> Option<()> {
-        let (function, pc) = (self.scope().function, self.scope().pc);
-        let (call, site) = (function.code[pc + 1], function.site(pc + 1));
+        let (function, analysis, start) = (self.scope().function, self.scope().analysis.clone(), self.scope().pc);
+        let can_run_early = |pc: usize| {
+            let Instruction { op, a, .. } = function.code[pc];
+            matches!(op, Op::GetGlobal | Op::GetUpvalue | Op::Load | Op::Move)
+                && !analysis.live[start].contains(a as usize)
+                && function.site(pc).was_reached()
+                && !function.site(pc).has_seen(Seen::CALLS)
+        };
+        let pc = (start + 1..function.code.len()).find(|&pc| !can_run_early(pc))?;
+        let (call, site) = (function.code[pc], function.site(pc));
         let Callee::Native(builtin) = site.callee() else { return None };
         let is_call = matches!(call.op, Op::Call | Op::CallBuiltin) && call.a + 2 == a && !site.has_seen(Seen::CALLS);
         (is_call && builtin.role() == Role::Select && self.site().strikes() == 0).then_some(())?;
+        // The list has not been made, so a guard that fails on the way goes back for it.
+        self.scope_mut().restart = Some(start);
+        let is_ready = (start + 1..pc).all(|pc| {
+            self.scope_mut().pc = pc;
+            self.straight(function.code[pc]).is_some()
+        });
+        (self.scope_mut().pc, self.scope_mut().restart) = (start, None);
+        is_ready.then_some(())?;
         let (callee, selector) = (self.read(call.a), self.read(call.a + 1));
         let result = match selector {
-            Val::Tagged(tag::SHORT_STRING, string) if self.bits_of(string) == Some(self.request.hash_sign) => {
+            _ if self.is_hash_sign(selector) => {
                 self.expect_builtin(callee, builtin);
                 self.whole_within(count, Range::LENGTH)
             }
-            _ if call.c == 1 && site.has_only(0, tag::NUMBER) && !self.is_constant(selector) => {
+            _ if call.c == 1
+                && site.has_only(0, tag::NUMBER)
+                && !(self.is_constant(selector) && self.bits_of(count).is_some()) =>
+            {
                 self.expect_builtin(callee, builtin);
                 let position = self.integral(selector).0;
                 let index = self.with(Opcode::Isub, position, 1);
                 self.guard_compare(IntCC::UnsignedLessThan, index, count);
-                let (first, offset) = (self.stored_varargs(count), self.with(Opcode::Ishl, index, 4));
-                let address = self.binary(Opcode::Iadd, first, offset);
+                let first = self.stored_varargs(count);
+                let address = self.item(first, index, 4);
                 self.load_any(address, 0)
             }
             _ => return None,
         };
         self.give_results(self.index(call.a), &[result], call.c);
-        self.goto(pc + 2);
+        self.goto(pc + 1);
         Some(())
     }
 }

@@ -6,7 +6,7 @@ use super::{Control, Ip, dispatch, fields, produce, slow};
 use crate::table::array_index;
 use crate::thread::{Place, Register};
 use crate::value::tag;
-use crate::{Metamethod, Str, Value, Vm};
+use crate::{Metamethod, Str, Table, Value, Vm};
 
 #[repr(C)]
 pub(super) struct Element<K> {
@@ -71,19 +71,22 @@ fn is_plain(key: Value<'_>) -> bool {
         && !key.is_identical((-0.0).into())
 }
 
+/// `table[key]` for a key that is not an element with a value, if that is found by its words and is not inherited.
+#[inline(always)]
+pub(super) fn try_get_hashed<'a>(vm: &Vm, table: &Table, key: Value<'_>) -> Option<Value<'a>> {
+    (is_plain(key) && !table.is_guarded()).then_some(())?;
+    let entry = table.dictionary().and_then(|dictionary| dictionary.find_by_words(vm, key));
+    Some(entry.map_or(Value::NIL, |entry| entry.value.get()))
+        .filter(|value| !value.is_nil() || table.is_free_of(Metamethod::Index))
+}
+
 #[inline(never)]
 fn get_by_hash<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (op, next) = ip.read::<Element<()>>();
-    let key = op.key::<KEY>(regs);
-    if let Some(table) = regs.at(op.object).get().as_table().filter(|table| is_plain(key) && !table.is_guarded()) {
-        // A key within the array's length gets here only if its value is `nil`.
-        let entry = table.dictionary().and_then(|dictionary| dictionary.find_by_words(vm, key));
-        let value = entry.map_or(Value::NIL, |entry| entry.value.get());
-        if !value.is_nil() || table.is_free_of(Metamethod::Index) {
-            return produce(next, regs, vm, op.value, value);
-        }
+    match regs.at(op.object).get().as_table().and_then(|table| try_get_hashed(vm, table, op.key::<KEY>(regs))) {
+        Some(value) => produce(next, regs, vm, op.value, value),
+        None => get_anything::<KEY>(ip, regs, vm),
     }
-    get_anything::<KEY>(ip, regs, vm)
 }
 
 #[inline(always)]
@@ -115,32 +118,27 @@ pub(super) fn set_element<const KEY: u8, K: Inline>(ip: Ip, regs: Place, vm: &Vm
     set_by_key::<KEY, K>(ip, regs, vm, accumulator)
 }
 
-/// Overwrites a key that is there, or does anything that stays within the array's length.
+/// Overwrites a key that is there, or does anything that stays within the array's length. Returns false otherwise.
+#[inline(always)]
+pub(super) fn try_set(vm: &Vm, table: &Table, key: Value<'_>, value: Value<'_>) -> bool {
+    if let Some(name) = key.as_short_string() {
+        return fields::try_table_set(vm, table, name, value);
+    }
+    let is_within = |&index: &usize| index <= table.array_length() && index < table.array_capacity();
+    if let Some(index) = key.as_number().and_then(array_index).filter(is_within) {
+        return !table.is_frozen() && table.is_free_of(Metamethod::NewIndex) && table.try_place(vm, index, value);
+    }
+    let dictionary = table.dictionary().filter(|_| is_plain(key) && !table.is_frozen() && !table.is_guarded());
+    let entry = dictionary.and_then(|dictionary| dictionary.find_by_words(vm, key));
+    entry.filter(|entry| !entry.value.get().is_nil()).inspect(|entry| table.store(vm, &entry.value, value)).is_some()
+}
+
 #[inline(never)]
 fn set_by_key<const KEY: u8, K: Inline>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (op, next) = ip.read::<Element<K>>();
     let (key, value) = (op.key::<KEY>(regs), op.constant.or_register(regs, op.value));
-    if let Some(table) = regs.at(op.object).get().as_table() {
-        if let Some(name) = key.as_short_string() {
-            if fields::try_table_set(vm, table, name, value) {
-                return dispatch(next, regs, vm, 0.0);
-            }
-        } else if let Some(index) = key
-            .as_number()
-            .and_then(array_index)
-            .filter(|&index| index <= table.array_length() && index < table.array_capacity())
-            && !table.is_frozen()
-            && table.is_free_of(Metamethod::NewIndex)
-            && table.try_place(vm, index, value)
-        {
-            return dispatch(next, regs, vm, 0.0);
-        } else if let Some(dictionary) =
-            table.dictionary().filter(|_| is_plain(key) && !table.is_frozen() && !table.is_guarded())
-            && let Some(entry) = dictionary.find_by_words(vm, key).filter(|entry| !entry.value.get().is_nil())
-        {
-            table.store(vm, &entry.value, value);
-            return dispatch(next, regs, vm, 0.0);
-        }
+    if regs.at(op.object).get().as_table().is_some_and(|table| try_set(vm, table, key, value)) {
+        return dispatch(next, regs, vm, 0.0);
     }
     slow(ip, regs, vm, |op: &Element<K>, regs, vm| {
         fields::set(vm, regs.at(op.object).get(), op.key::<KEY>(regs), op.constant.or_register(regs, op.value), false)

@@ -35,7 +35,7 @@ pub fn until_nul(text: &[u8]) -> &[u8] {
 pub struct Str {
     pub(crate) header: Header,
     /// Zero for a long string that has not been hashed.
-    hash: Cell<u32>,
+    pub(crate) hash: Cell<u32>,
     pub(crate) length: u32,
     /// The number of the metamethod that it names, from 1, or zero.
     pub(crate) metamethod: Cell<u8>,

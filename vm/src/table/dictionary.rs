@@ -12,16 +12,16 @@ use crate::value::{Slot, tag};
 use crate::{Str, Value, Vm};
 
 /// The link that ends a chain.
-const END: u32 = (1 << 28) - 1;
+pub(crate) const END: u32 = (1 << 28) - 1;
 /// A key's tag fits in four bits, which leaves the rest of its half of the head for the link.
-const LINK_SHIFT: u32 = 4;
-const KEY_BITS: u64 = !((END as u64) << LINK_SHIFT);
+pub(crate) const LINK_SHIFT: u32 = 4;
+pub(crate) const KEY_BITS: u64 = !((END as u64) << LINK_SHIFT);
 
 #[repr(C)]
 pub(crate) struct Entry {
     pub value: Slot,
-    key_payload: Cell<u64>,
-    key_head_and_link: Cell<u64>,
+    pub key_payload: Cell<u64>,
+    pub key_head_and_link: Cell<u64>,
 }
 
 impl Entry {
@@ -46,9 +46,9 @@ impl Entry {
 
 #[repr(C, align(8))]
 pub(crate) struct Dictionary {
-    used: Cell<u32>,
+    pub used: Cell<u32>,
     /// A power of two, which is also the number of chains.
-    capacity: u32,
+    pub capacity: u32,
     /// Every entry before this one is removed, so that draining a table with `next` stays linear.
     pub first_live: Cell<u32>,
     has_indices: Cell<bool>,

@@ -134,7 +134,8 @@ impl Table {
     /// Whether a cache may have taken `value` itself from a watched table, instead of the address of its slot.
     #[inline(always)]
     pub(crate) fn is_cached_by_value(value: Value<'_>) -> bool {
-        value.as_native().is_some_and(|native| !native.builtin.name().is_empty()) || value.as_table().is_some_and(|table| table.header.has(Table::WATCHED))
+        value.as_native().is_some_and(|native| !native.builtin.name().is_empty())
+            || value.as_table().is_some_and(|table| table.header.has(Table::WATCHED))
     }
 
     /// Ends the epoch if caches depend on the `old` value at `key` in this watched table.

@@ -6,7 +6,7 @@
 
 mod array;
 mod bulk;
-mod dictionary;
+pub(crate) mod dictionary;
 mod hollow;
 mod iterate;
 mod keyed;

@@ -23,7 +23,7 @@ pub enum Cause {
     /// The open list before the instruction has another length.
     Results,
     /// The function's links, which are of this generation, have not been checked in this epoch.
- Link(u64),
+    Link(u64),
     /// Nothing is wrong, but guards are being made to fail.
     Trial,
     /// The unit ends here.

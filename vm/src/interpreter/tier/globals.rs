@@ -96,7 +96,8 @@ pub(super) fn check_links(vm: &Vm, prototype: &Prototype, environment: &Table, g
             None => {
                 // A global that has changed its value may still keep its slot.
                 site.note(if site.link() & Site::CONSTANT == 0 { Seen::UNLINKED } else { Seen::MANY_VALUES }, true);
-                start_generation(profile); return false;
+                start_generation(profile);
+                return false;
             }
         }
     }

@@ -9,9 +9,10 @@ use super::{CONTINUE, EXITED, nested};
 
 use crate::heap::{Header, SizeClass};
 use crate::interpreter::machine;
-use crate::interpreter::{Ip, closure, fields, service_before};
+use crate::interpreter::{Ip, closure, elements, fields, service_before};
 use crate::operations::Outcome;
 
+use crate::table::array_index;
 use crate::thread::{Place, Variable};
 use crate::value::Slot;
 use crate::{Cursor, Metamethod, Str, Table, Value, Vm};
@@ -67,6 +68,24 @@ fn get_inherited(vm: &Vm, table: &Table, name: &Str) -> *const Slot {
     }
 }
 
+#[inline(never)]
+fn get_anything(vm: &Vm, table: &Table, key: Value<'_>) -> *const Slot {
+    outcome(vm, vm.index(table.into(), key))
+}
+
+/// Stores to the table itself, unless that needs a metamethod or fails.
+#[inline(never)]
+fn set_anything(vm: &Vm, table: &Table, key: Value<'_>, is_spelled_out: bool) -> bool {
+    let (value, may_redirect) = (vm.tier.results[0].get(), !table.is_free_of(Metamethod::NewIndex));
+    if may_redirect && vm.metamethod(table.into(), Metamethod::NewIndex).is_some() && table.get(vm, key).is_nil() {
+        return false;
+    }
+    match key.as_short_string().filter(|_| is_spelled_out) {
+        Some(name) => table.set_named(vm, name, value).is_ok(),
+        None => table.set(vm, key, value).is_ok(),
+    }
+}
+
 helpers! {
     /// Polls before the saved instruction. Returns a status.
     fn poll(vm: &Vm) -> i64 {
@@ -101,7 +120,7 @@ helpers! {
         closure(vm).prototype.profile.get().and_then(|profile| profile.spots[0].entry()).map_or(EXITED, |address| nested::call(vm, address, 0))
     }
 
-    /// Finishes a call whose callee gave too few results or a negative `status`. Returns their number, or a status.
+    /// Finishes a call whose callee moved the stacks, or gave too few results or a negative `status`. Returns their number, or a status.
     fn finish_call(vm: &Vm, status: i64) -> i64 {
         let status = nested::follow_tail_calls(vm, status);
         if status >= 0 {
@@ -138,9 +157,10 @@ helpers! {
     /// The address of `table[key]`.
     fn get(vm: &Vm, table: &Table, head: u64, payload: u64) -> *const Slot {
         let key = Value::from_words(payload, head);
-        match table.get(vm, key) {
-            value if !value.is_nil() || table.is_free_of(Metamethod::Index) => result(vm, value),
-            _ => outcome(vm, vm.index(table.into(), key)),
+        let element = key.as_number().and_then(array_index).and_then(|index| table.try_element(index));
+        match element.filter(|value| !value.is_nil()).or_else(|| elements::try_get_hashed(vm, table, key)) {
+            Some(value) => result(vm, value),
+            None => get_anything(vm, table, key),
         }
     }
 
@@ -151,18 +171,8 @@ helpers! {
 
     /// Does `table[key] =` the first result, in the table itself.
     fn set(vm: &Vm, table: &Table, head: u64, payload: u64, is_spelled_out: usize) -> usize {
-        let (key, value) = (Value::from_words(payload, head), vm.tier.results[0].get());
-        let name = key.as_short_string();
-        if name.is_some_and(|name| fields::try_table_set(vm, table, name, value)) {
-            return 1;
-        }
-        if !table.is_free_of(Metamethod::NewIndex) && vm.metamethod(table.into(), Metamethod::NewIndex).is_some() && table.get(vm, key).is_nil() {
-            return 0;
-        }
-        match name.filter(|_| is_spelled_out != 0) {
-            Some(name) => table.set_named(vm, name, value).is_ok().into(),
-            None => table.set(vm, key, value).is_ok().into(),
-        }
+        let key = Value::from_words(payload, head);
+        (elements::try_set(vm, table, key, vm.tier.results[0].get()) || set_anything(vm, table, key, is_spelled_out != 0)).into()
     }
 
     /// The address of `table[key]`, without `__index`.

@@ -7,9 +7,9 @@ use std::mem::offset_of;
 use crate::function::{Closure, Native};
 use crate::heap::{Header, Kind};
 use crate::prototype::Prototype;
-use crate::table::{ArrayKind, Keys, Lookups, Shape};
+use crate::table::{ArrayKind, Dictionary, Entry, Keys, Lookups, Shape, dictionary};
 use crate::thread::{Frame, Marker, Variable, Wanted};
-use crate::{Buffer, Str, Table, Thread, Type, Value, Vm};
+use crate::{Buffer, Cursor, Str, Table, Thread, Type, Value, Vm};
 
 macro_rules! offsets {
     ($($type:ty { $($name:ident = $($field:ident).+,)* })*) => {
@@ -69,6 +69,14 @@ offsets! {
         SHAPE_INDEX = index,
         SHAPE_KEYS = keys,
     }
+    Dictionary {
+        DICTIONARY_USED = used,
+        DICTIONARY_CAPACITY = capacity,
+    }
+    Entry {
+        ENTRY_PAYLOAD = key_payload,
+        ENTRY_HEAD = key_head_and_link,
+    }
     Closure {
         CLOSURE_ENTRY = entry,
         CLOSURE_PROTOTYPE = prototype,
@@ -86,6 +94,7 @@ offsets! {
         VARIABLE_PLACE = place,
     }
     Str {
+        STRING_HASH = hash,
         STRING_LENGTH = length,
     }
     Buffer {
@@ -105,6 +114,15 @@ pub const STRING_BYTES: i32 = size_of::<Str>() as i32;
 /// The bits of an offset into the cache of inherited names, whose entries are a metatable, a name, a slot and an epoch.
 pub const INHERITED_MASK: u64 = (Lookups::ENTRIES as u64 - 1) * 32;
 
+pub const DICTIONARY_ENTRIES: u64 = size_of::<Dictionary>() as u64;
+pub const ENTRY_SHIFT: u64 = size_of::<Entry>().ilog2() as u64;
+pub const END_OF_CHAIN: u64 = dictionary::END as u64;
+pub const LINK_SHIFT: u64 = dictionary::LINK_SHIFT as u64;
+pub const KEY_BITS: u64 = dictionary::KEY_BITS;
+pub const KEYED_CURSOR: u64 = Cursor::KEYED as u64;
+
+pub const DICTIONARY: u64 = Table::DICTIONARY as u64;
+pub const GUARDED_DICTIONARY: u64 = Table::GUARDED_DICTIONARY as u64;
 pub const INLINE_STRING: u64 = Kind::String as u64;
 pub const NUMBERS: u64 = ArrayKind::Numbers as u64;
 pub const VALUES: u64 = ArrayKind::Values as u64;
@@ -125,3 +143,4 @@ pub const fn type_metatable(of: Type) -> i32 {
 
 // One store sets each of these pairs.
 const _: () = assert!(FRAME_SHIFT == FRAME_WANTED + 4 && TABLE_CAPACITY == TABLE_LENGTH + 4);
+const _: () = assert!(size_of::<Entry>().is_power_of_two() && offset_of!(Entry, value) == 0);

@@ -67,7 +67,8 @@ const EXITED: i64 = -16;
 /// A unit's machine code.
 ///
 /// # Safety
-/// It stays valid until it is dropped, and is an `extern "C" fn(&Vm, usize) -> i64` that does what the interpreter
+/// It stays valid until it is dropped, and is an `extern "C"` function that takes the VM, the number of arguments, the
+/// innermost frame and its first register, returns an `i64`, and does what the interpreter
 /// would for its [`Request`]. Its exits describe its state truly, and refer only to what the request does.
 pub unsafe trait MachineCode: Send + Sync {
     /// Its address.

@@ -4,6 +4,7 @@ use super::{CONTINUE, EXITED, FAILED, OUT_OF_MEMORY, RETURNED, TAIL_CALLED, Tier
 use crate::interpreter::machine::{self, Action};
 use crate::interpreter::{Control, closure};
 use crate::interrupt::stack_pointer;
+use crate::thread::{Frame, Place};
 use crate::{Error, Result, ThreadStatus, Vm};
 
 /// The native stack that machine code, and the loops nested in it, may use. Deeper calls are interpreted.
@@ -43,7 +44,8 @@ impl Tier {
 #[inline(always)]
 pub(super) fn call(vm: &Vm, address: usize, arguments: usize) -> i64 {
     // SAFETY: `MachineCode` promises this signature, and a unit is kept while the interpreter is inside any.
-    unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, usize) -> i64>(address)(vm, arguments) }
+    let unit = unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, usize, &Frame, Place) -> i64>(address) };
+    unit(vm, arguments, vm.frame(), vm.frame().base.get())
 }
 
 /// Runs the callee of each tail call in turn, and returns the first status of another kind.

@@ -182,7 +182,7 @@ impl<'a> Recorder<'a> {
     fn locate(&self, table: &'a Table, key: Value<'_>, is_named: bool) -> Option<&'a Slot> {
         let site = self.site;
         site.note(Seen::DICTIONARIES, table.dictionary().is_some());
-        site.note(Seen::FIELDS, !table.fields().is_empty());
+        site.note(Seen::FIELDS, table.dictionary().is_none());
         if is_named && table.dictionary().is_none() {
             site.note_shape(table.shape.get());
         }
@@ -230,7 +230,8 @@ impl<'a> Recorder<'a> {
 
     fn write(&self, [object, key]: [Value<'a>; 2], value: Value<'_>, is_named: bool) {
         let Some(table) = object.as_table() else { return self.site.note(Seen::CALLS | Seen::PLAIN, true) };
-        self.locate(table, key, is_named);
+        let own = self.locate(table, key, is_named);
+        self.site.note(Seen::REPLACEMENTS, own.is_some_and(|slot| !slot.get().is_nil()));
         self.overload(&[object][..table.get(self.vm, key).is_nil().into()], Metamethod::NewIndex);
         self.site.note(Seen::CALLS, table.is_frozen());
         self.site.note(Seen::REMOVALS, value.is_nil());
@@ -243,6 +244,8 @@ impl<'a> Recorder<'a> {
             Some(table) => {
                 self.site
                     .note(if table.has_numbers() { Seen::NUMBERS } else { Seen::VALUES }, table.array_length() > 0);
+                self.site.note(Seen::DICTIONARIES, table.dictionary().is_some());
+                self.site.note(Seen::FIELDS, table.dictionary().is_none());
                 let has_keys = iterator.is_nil() && table.shape.get() != self.vm.shapes.empty.get();
                 self.site
                     .note(Seen::MISSES, has_keys || table.values().iter().take(16).any(|slot| slot.get().is_nil()));

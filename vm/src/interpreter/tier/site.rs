@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::objects::{address, follow};
 use super::{Shape, Target, layout, tag};
 use crate::gc::Tracer;
-use crate::heap::Gc;
+use crate::heap::{Gc, Kind};
 use crate::prototype::Prototype;
 
 use crate::{Builtin, Table, Value, table};
@@ -49,7 +49,11 @@ impl Seen {
     pub const FAILURES: u32 = 1 << 15;
     /// A table whose keyed part has fields.
     pub const FIELDS: u32 = 1 << 16;
-    pub(super) const MANY_SHAPES: u32 = 1 << 17;
+    /// A store over a value in the keyed part.
+    pub const REPLACEMENTS: u32 = 1 << 17;
+    /// A string whose bytes are not inline.
+    pub const VIEWS: u32 = 1 << 27;
+    pub(super) const MANY_SHAPES: u32 = 1 << 26;
     pub(super) const MANY_METASHAPES: u32 = 1 << 18;
     pub(super) const MANY_SCRIPTS: u32 = 1 << 19;
     pub(super) const OTHER_CALLEES: u32 = 1 << 20;
@@ -237,6 +241,7 @@ impl Site {
     }
 
     pub(super) fn note_operand(&self, operand: usize, value: Value<'_>) {
+        self.note(Seen::VIEWS, value.as_string().is_some_and(|string| string.header.kind() != Kind::String));
         self.tags[operand].update(|tags| tags | 1u16.wrapping_shl(value.tag()));
         self.note(
             Seen::fraction(operand),

@@ -96,8 +96,6 @@ pub struct Request {
     pub vm: u64,
     /// The shape with no fields.
     pub empty_shape: Shape,
-    /// The shape of every dictionary.
-    pub dictionary_shape: Shape,
     /// The address of a table that is always empty.
     pub plain_table: u64,
     /// The address of the empty string.
@@ -179,7 +177,7 @@ impl<'a> Snapshot<'a> {
             is_loop,
             vm: address(vm),
             empty_shape: Shape(address(vm.shapes.empty.get().get())),
-            dictionary_shape: Shape(address(vm.shapes.dictionary.get().get())),
+
             plain_table: address(shared.empty_table.get()),
             empty_string: address(shared.empty_string.get()),
             hash_sign: vm.character(b'#').map_or(0, address),

@@ -69,7 +69,7 @@ pub(super) struct Unit {
     /// How often each exit has been taken.
     tallies: OnceCell<Box<[Cell<u32>]>>,
     failures: Rate,
- relinks: Rate,
+    relinks: Rate,
     shapes: Vec<Gc<table::Shape>>,
     outcome: Arc<Outcome>,
 }
@@ -152,7 +152,7 @@ pub(super) extern "C" fn exit(vm: &Vm, unit: &Unit, number: usize) -> i64 {
         (Cause::End, _) | (_, None) => {}
         (Cause::Trial, Some(visit)) => visit.report(Event::Tried(exits[number].location())),
         (Cause::Link(generation), _) if unit.relink(vm, &exits[number], generation) => {}
- (_, Some(visit)) => unit.fail(visit, exits, number),
+        (_, Some(visit)) => unit.fail(visit, exits, number),
     }
     EXITED - frames as i64
 }
