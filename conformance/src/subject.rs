@@ -50,6 +50,18 @@ pub fn jit(script: &Script) -> Launcher {
     launcher(script, true)
 }
 
+/// Loads a benchmark program once, into a VM with the JIT. Each run calls it again, with the machine code so far.
+pub fn warm_jit(script: &Script) -> Launcher {
+    let loaded = benchmark_vm(script.flags, true, BENCHMARK_OPTIMIZATION_LEVEL)
+        .build()
+        .and_then(|luwu| Ok((luwu.load(&script.source[..]).set_name(CHUNK_NAME).into_function()?, luwu)));
+    Box::new(move || {
+        let (function, luwu) = loaded.as_ref().map_err(message)?;
+        let thread = luwu.create_thread(function.clone()).map_err(message)?;
+        Ok(Box::new(Coroutine { thread, _luwu: luwu.clone() }))
+    })
+}
+
 /// Loads a script that yields.
 pub fn worker(script: &Script) -> Result<Box<dyn Worker>, String> {
     let luwu =

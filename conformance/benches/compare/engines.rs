@@ -8,16 +8,25 @@ use luwu_conformance::{Dialect, Launcher, Script, Worker, reference, subject};
 pub struct Engine {
     pub name: &'static str,
     pub compile: fn(&Script) -> Launcher,
+    /// Whether each run has a state of its own, so that its heap can be measured.
+    pub is_fresh: bool,
     /// The engines with none come last.
     pub boundary: Option<fn() -> Cases>,
 }
 
 /// Criterion's own report is about the first.
 pub const ENGINES: &[Engine] = &[
-    Engine { name: "luwu", compile: subject::interpreter, boundary: Some(boundary::subject::cases) },
-    Engine { name: "Luau", compile: reference::interpreter, boundary: Some(boundary::reference::cases) },
-    Engine { name: "JIT", compile: subject::jit, boundary: None },
-    Engine { name: "native", compile: reference::native, boundary: None },
+    Engine { name: "luwu", compile: subject::interpreter, is_fresh: true, boundary: Some(boundary::subject::cases) },
+    Engine {
+        name: "Luau",
+        compile: reference::interpreter,
+        is_fresh: true,
+        boundary: Some(boundary::reference::cases),
+    },
+    Engine { name: "JIT", compile: subject::jit, is_fresh: true, boundary: None },
+    Engine { name: "native", compile: reference::native, is_fresh: true, boundary: None },
+    Engine { name: "warm JIT", compile: subject::warm_jit, is_fresh: false, boundary: None },
+    Engine { name: "warm native", compile: reference::warm_native, is_fresh: false, boundary: None },
 ];
 
 /// Two engines, by their places in [`ENGINES`].
@@ -26,7 +35,12 @@ pub struct Comparison {
     pub baseline: usize,
 }
 
-pub const COMPARISONS: &[Comparison] = &[Comparison { ours: 0, baseline: 1 }, Comparison { ours: 2, baseline: 3 }];
+pub const COMPARISONS: &[Comparison] = &[
+    Comparison { ours: 0, baseline: 1 },
+    Comparison { ours: 2, baseline: 0 },
+    Comparison { ours: 2, baseline: 3 },
+    Comparison { ours: 4, baseline: 5 },
+];
 
 /// An interpreter, for the groups that time the runtime and not the code of a script.
 pub struct Interpreter {

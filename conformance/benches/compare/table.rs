@@ -12,7 +12,7 @@ struct Column {
     suffix: &'static str,
 }
 
-/// The table. A speed-up above 1 and a heap ratio below 1 are in luwu's favour.
+/// The table. A speed ratio above 1 and a heap ratio below 1 are in luwu's favour.
 pub fn render(rows: &[Row]) -> String {
     let names = iter::once("program").chain(rows.iter().map(|row| row.program.as_str())).chain(["geometric mean"]);
     markdown(iter::once(names.map(String::from).collect()).chain(columns(rows).into_iter().map(Column::cells)))
@@ -40,7 +40,8 @@ fn columns(rows: &[Row]) -> Vec<Column> {
     let engines = rows.first().map_or(0, |row| row.costs.len());
     let milliseconds = |cost: &Cost| cost.time.as_secs_f64() * 1000.0;
     let kibibytes = |cost: &Cost| cost.peak_bytes as f64 / 1024.0;
-    let amounts = |unit: &'static str, decimals, amount: fn(&Cost) -> f64| {
+    let with_heaps = ENGINES[..engines].iter().take_while(|engine| engine.is_fresh).count();
+    let amounts = |engines: usize, unit: &'static str, decimals, amount: fn(&Cost) -> f64| {
         ENGINES[..engines].iter().enumerate().map(move |(index, engine)| Column {
             heading: format!("{} {unit}", engine.name),
             values: rows.iter().map(|row| amount(&row.costs[index])).collect(),
@@ -48,18 +49,18 @@ fn columns(rows: &[Row]) -> Vec<Column> {
             suffix: "",
         })
     };
-    let ratios = |label: &'static str, ratio: fn(&Cost, &Cost) -> f64| {
-        COMPARISONS.iter().filter(|pair| pair.baseline < engines).map(move |pair| Column {
-            heading: format!("{} {label}", ENGINES[pair.ours].name),
+    let ratios = |engines: usize, label: &'static str, ratio: fn(&Cost, &Cost) -> f64| {
+        COMPARISONS.iter().filter(move |pair| pair.ours.max(pair.baseline) < engines).map(move |pair| Column {
+            heading: format!("{}/{} {label}", ENGINES[pair.ours].name, ENGINES[pair.baseline].name),
             values: rows.iter().map(|row| ratio(&row.costs[pair.ours], &row.costs[pair.baseline])).collect(),
             decimals: 2,
             suffix: "x",
         })
     };
-    amounts("ms", 1, milliseconds)
-        .chain(ratios("speed-up", |ours, baseline| baseline.time.div_duration_f64(ours.time)))
-        .chain(amounts("peak KiB", 0, kibibytes))
-        .chain(ratios("heap ratio", |ours, baseline| ours.peak_bytes as f64 / baseline.peak_bytes as f64))
+    amounts(engines, "ms", 1, milliseconds)
+        .chain(ratios(engines, "speed", |ours, baseline| baseline.time.div_duration_f64(ours.time)))
+        .chain(amounts(with_heaps, "peak KiB", 0, kibibytes))
+        .chain(ratios(with_heaps, "heap", |ours, baseline| ours.peak_bytes as f64 / baseline.peak_bytes as f64))
         .collect()
 }
 

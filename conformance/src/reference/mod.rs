@@ -49,6 +49,18 @@ pub fn native(script: &Script) -> Launcher {
     launcher(script, true)
 }
 
+/// Loads a benchmark program once, as native code. Each run calls it again in the same state.
+pub fn warm_native(script: &Script) -> Launcher {
+    let holder = loaded(&flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL), true);
+    Box::new(move || {
+        let holder = holder.as_ref()?;
+        let coroutine = Coroutine::new(&holder.lua);
+        // SAFETY: both threads are alive and of one state, and the holder's only value is the chunk.
+        unsafe { ffi::lua_xpush(holder.thread.state(), coroutine.thread.state(), -1) };
+        Ok(Box::new(coroutine))
+    })
+}
+
 /// Loads a script that yields.
 pub fn worker(script: &Script) -> Result<Box<dyn Worker>, String> {
     let bytecode = flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL);
@@ -75,14 +87,16 @@ fn sandboxed_state() -> Lua {
 
 fn launcher(script: &Script, is_native: bool) -> Launcher {
     let bytecode = flags::compile(&script.source, BENCHMARK_OPTIMIZATION_LEVEL);
-    Box::new(move || {
-        let coroutine = Coroutine::load(&sandboxed_state(), &bytecode)?;
-        if is_native {
-            // SAFETY: the chunk is on top of the thread's stack, and `mlua` has given the state a code generator.
-            unsafe { ffi::luau_codegen_compile(coroutine.thread.state(), -1) };
-        }
-        Ok(Box::new(coroutine))
-    })
+    Box::new(move || Ok(Box::new(loaded(&bytecode, is_native)?)))
+}
+
+fn loaded(bytecode: &[u8], is_native: bool) -> Result<Coroutine, String> {
+    let coroutine = Coroutine::load(&sandboxed_state(), bytecode)?;
+    if is_native {
+        // SAFETY: the chunk is on top of the thread's stack, and `mlua` has given the state a code generator.
+        unsafe { ffi::luau_codegen_compile(coroutine.thread.state(), -1) };
+    }
+    Ok(coroutine)
 }
 
 /// A thread whose only value is a chunk that has not started.
@@ -92,11 +106,15 @@ struct Coroutine {
 }
 
 impl Coroutine {
-    fn load(lua: &Lua, bytecode: &[u8]) -> Result<Coroutine, String> {
+    fn new(lua: &Lua) -> Coroutine {
         // SAFETY: `exec_raw` leaves room for the thread, and returns it.
         let thread: Thread = unsafe { lua.exec_raw((), |state| _ = ffi::lua_newthread(state)) }
             .expect("a new state has memory for a thread");
-        let coroutine = Coroutine { thread, lua: lua.clone() };
+        Coroutine { thread, lua: lua.clone() }
+    }
+
+    fn load(lua: &Lua, bytecode: &[u8]) -> Result<Coroutine, String> {
+        let coroutine = Coroutine::new(lua);
         let name = CString::new(CHUNK_NAME).expect("the chunk name has no NUL");
         // SAFETY: the thread is alive and its stack is empty.
         if unsafe { load(coroutine.thread.state(), &name, bytecode) } { Ok(coroutine) } else { Err(coroutine.error()) }

@@ -9,14 +9,7 @@ use luwu::{ChunkMode, Flags, Luwu, Result, ThreadStatus};
 
 /// A sandboxed VM with exactly these flags, and the globals of the `luwu` command that need no files.
 pub fn create_vm(flags: Flags, output: impl Write + 'static) -> Result<Luwu> {
-    Luwu::builder()
-        .flags(flags)
-        .getfenv(true)
-        .getfenv(true)
-        .loadstring(true)
-        .collectgarbage(true)
-        .output(output)
-        .build()
+    Luwu::builder().flags(flags).getfenv(true).loadstring(true).collectgarbage(true).output(output).build()
 }
 
 /// Runs `source` in a coroutine, as the `luwu` command would.

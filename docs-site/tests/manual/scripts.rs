@@ -1,9 +1,9 @@
-//! Script examples, on luwu and on reference Luau.
+//! Script examples, on luwu, with its JIT too, and on reference Luau.
 
 use std::io::{Read, Seek};
 
 use anyhow::{Result, ensure};
-use luwu::Flags;
+use luwu::{Flag, Flags};
 use luwu_conformance::{Dialect, Script, Transcript, reference};
 use luwu_manual::{Example, compare};
 
@@ -11,6 +11,9 @@ pub fn check(example: &Example, flags: Flags) -> Result<()> {
     let place = &example.place;
     ensure!(example.output.len() + example.error.len() > 0, "{place}: it shows neither output nor an error");
     matches(example, "luwu", &run(example, flags)?)?;
+    let eager = flags.with(Flag::DebugJitEager, true);
+    matches(example, "the eager JIT", &run(example, eager)?)?;
+    matches(example, "the eager JIT under GC stress", &run(example, eager.with(Flag::DebugGcStress, true))?)?;
     for flag in flags.enabled() {
         let without = run(example, flags.with(flag, false))?;
         ensure!(matches(example, "luwu", &without).is_err(), "{place}: it does not need {flag}");
