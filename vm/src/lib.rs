@@ -59,3 +59,13 @@ pub use value::{LightUserdata, Type, Value, View};
 #[cold]
 #[inline(always)]
 fn cold() {}
+
+/// Stops a branch from becoming a conditional move, which would make every later instruction wait for the test.
+#[inline(always)]
+fn keep_branch() {
+    #[cfg(sibling_calls)]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}

@@ -110,7 +110,11 @@ macro_rules! object_accessors {
         $visibility fn $name(self) -> Option<&'a $type> {
             match self.tag() {
                 // SAFETY: these tags are only ever paired with a pointer to an object of this type.
-                $tags => Some(unsafe { self.object_unchecked() }),
+                $tags => unsafe {
+                    // As a conditional move, this would have callers test the payload for null as well as the tag.
+                    crate::keep_branch();
+                    Some(self.object_unchecked())
+                },
                 _ => None,
             }
         }

@@ -6,7 +6,7 @@ use super::{Control, Ip, WORD, dispatch, poll, slow};
 use crate::operations::Outcome;
 use crate::thread::{Place, Register, Want, Wanted};
 use crate::value::tag;
-use crate::{Metamethod, Result, Value, Vm};
+use crate::{keep_branch, Metamethod, Result, Value, Vm};
 
 #[repr(C)]
 pub(super) struct Branch<K> {
@@ -34,16 +34,6 @@ fn decide<const BACK: bool, K>(is_taken: bool, ip: Ip, regs: Place, vm: &Vm, acc
         return take::<BACK>(ip, branch.distance, regs, vm, accumulator);
     }
     dispatch(next, regs, vm, accumulator)
-}
-
-/// Stops a branch from becoming a conditional move, which would make every later instruction wait for the test.
-#[inline(always)]
-pub(super) fn keep_branch() {
-    #[cfg(sibling_calls)]
-    // SAFETY: there is no instruction.
-    unsafe {
-        std::arch::asm!("", options(nomem, nostack, preserves_flags));
-    }
 }
 
 pub(super) fn jump<const BACK: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {

@@ -54,6 +54,18 @@ fn get_by_name<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) ->
     let (Some(table), Some(name)) = (regs.at(op.object).get().as_table(), op.key::<KEY>(regs).as_short_string()) else {
         return get_by_hash::<KEY>(ip, regs, vm, accumulator);
     };
+    match table.guess_name(name) {
+        Some(value) => produce(next, regs, vm, op.value, value),
+        None => search_for_name::<KEY>(ip, regs, vm, accumulator),
+    }
+}
+
+#[inline(never)]
+fn search_for_name<const KEY: u8>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (op, next) = ip.read::<Element<()>>();
+    let (Some(table), Some(name)) = (regs.at(op.object).get().as_table(), op.key::<KEY>(regs).as_short_string()) else {
+        return get_by_hash::<KEY>(ip, regs, vm, accumulator);
+    };
     match table.find_name(vm, name).map(|slot| slot.get()).filter(|value| !value.is_nil()) {
         Some(value) => produce(next, regs, vm, op.value, value),
         None if table.is_free_of(Metamethod::Index) => produce(next, regs, vm, op.value, Value::NIL),

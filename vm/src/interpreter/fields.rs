@@ -168,8 +168,18 @@ fn get_component<const INDEX: usize>(ip: Ip, regs: Place, vm: &Vm, accumulator: 
     }
 }
 
+/// Tries the first place where the name could be, which takes few enough registers to need no prologue.
 #[inline(never)]
-pub(super) fn get_any_field(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
+pub(super) fn get_any_field(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (field, next) = ip.read::<Field>();
+    match regs.at(field.object).get().as_table().and_then(|table| table.guess_name(&field.name)) {
+        Some(value) => produce(next, regs, vm, field.value, value),
+        None => search_for_field(ip, regs, vm, accumulator),
+    }
+}
+
+#[inline(never)]
+fn search_for_field(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (field, next) = ip.read::<Field>();
     match regs.at(field.object).get().as_table().and_then(|table| try_table_get(vm, table, &field.name)) {
         Some(value) => produce(next, regs, vm, field.value, value),

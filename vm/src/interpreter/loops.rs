@@ -3,12 +3,12 @@
 //! A generic loop over a table makes no calls. Its iterator register is then `nil` to visit everything or `false` to
 //! stop at the first hole, its state is the table, and its control is the cursor as an integer.
 
-use super::branches::{keep_branch, take};
+use super::branches::take;
 use super::machine::{Action, call_metamethod};
 use super::{Control, Ip, calls, current, dispatch, slow};
 use crate::thread::{Place, Register, Want, Wanted};
 use crate::value::tag;
-use crate::{Cursor, Metamethod, Result, Role, Table, Value, Vm};
+use crate::{Cursor, Metamethod, Result, Role, Table, Value, Vm, keep_branch};
 
 #[repr(C)]
 pub(super) struct Loop {

@@ -32,6 +32,11 @@ impl Entry {
     }
 
     #[inline(always)]
+    fn has_name(&self, name: &Str) -> bool {
+        self.key_payload.get() == Value::from(name).payload && self.key().tag() == tag::SHORT_STRING
+    }
+
+    #[inline(always)]
     fn link(&self) -> u32 {
         self.key_head_and_link.get() as u32 >> LINK_SHIFT
     }
@@ -183,30 +188,36 @@ impl Dictionary {
     }
 
     #[inline(always)]
-    fn search(&self, hash: u32, is_wanted: impl Fn(Value<'_>) -> bool) -> Option<&Entry> {
-        let mut link = self.chain(hash).get();
-        while link != END {
-            // SAFETY: every link but `END` is the position of an entry in use.
-            let entry = unsafe { &*self.first_entry().add(link as usize) };
-            if is_wanted(entry.key()) {
-                return Some(entry);
-            }
-            link = entry.link();
+    fn follow(&self, link: u32) -> Option<&Entry> {
+        // SAFETY: every link but `END` is the position of an entry in use.
+        (link != END).then(|| unsafe { &*self.first_entry().add(link as usize) })
+    }
+
+    #[inline(always)]
+    fn search(&self, hash: u32, is_wanted: impl Fn(&Entry) -> bool) -> Option<&Entry> {
+        let mut entry = self.follow(self.chain(hash).get())?;
+        while !is_wanted(entry) {
+            entry = self.follow(entry.link())?;
         }
-        None
+        Some(entry)
+    }
+
+    /// The entry of a short string, if it is the first of its chain.
+    #[inline(always)]
+    pub fn first_for(&self, name: &Str) -> Option<&Entry> {
+        self.follow(self.chain(name.short_hash()).get()).filter(|entry| entry.has_name(name))
     }
 
     /// The entry of a short string.
     #[inline(always)]
     pub fn find_name(&self, name: &Str) -> Option<&Entry> {
-        let key = Value::object(tag::SHORT_STRING, name);
-        self.search(name.short_hash(), |other| other.is_identical(key))
+        self.search(name.short_hash(), |entry| entry.has_name(name))
     }
 
     /// The entry of a key that is not `nil`, `-0`, a vector or a string.
     #[inline(always)]
     pub fn find_by_words(&self, vm: &Vm, key: Value<'_>) -> Option<&Entry> {
-        self.search(vm.hash_words(key.payload, key.head) as u32, |other| other.is_identical(key))
+        self.search(vm.hash_words(key.payload, key.head) as u32, |entry| entry.key().is_identical(key))
     }
 
     /// The entry of any key.
@@ -214,9 +225,9 @@ impl Dictionary {
     pub fn find(&self, vm: &Vm, key: Value<'_>) -> Option<&Entry> {
         match key.as_string() {
             Some(name) if key.tag() == tag::SHORT_STRING => self.find_name(name),
-            Some(string) => self.search(string.long_hash(vm), |other| other.raw_equals(key)),
+            Some(string) => self.search(string.long_hash(vm), |entry| entry.key().raw_equals(key)),
             None if key.is_nil() => None,
-            None if key.tag() == tag::VECTOR => self.search(hash(vm, key), |other| other.raw_equals(key)),
+            None if key.tag() == tag::VECTOR => self.search(hash(vm, key), |entry| entry.key().raw_equals(key)),
             None => self.find_by_words(vm, normalise(key)),
         }
     }

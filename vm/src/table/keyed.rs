@@ -53,6 +53,18 @@ impl Table {
         }
     }
 
+    /// The value of the short string `name`, if it has one and that is in the first place where it could be.
+    #[inline(always)]
+    pub(crate) fn guess_name<'a>(&self, name: &Str) -> Option<Value<'a>> {
+        let slot = match self.dictionary() {
+            // SAFETY: the shape names the field.
+            None => unsafe { self.field_at(self.shape.get().probe(name.short_hash()).filter(|found| found.1 == name.into())?.0 * size_of::<Slot>()) },
+            Some(_) if self.has_guarded_dictionary() => return None,
+            Some(dictionary) => &dictionary.first_for(name)?.value,
+        };
+        Some(slot.get()).filter(|value| !value.is_nil())
+    }
+
     /// The slot of any key in the keyed part, which holds `nil` if the key was removed.
     #[inline]
     pub(crate) fn find(&self, vm: &Vm, key: Value<'_>) -> Option<&Slot> {

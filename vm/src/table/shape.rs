@@ -106,18 +106,24 @@ impl Shape {
         unsafe { slice::from_raw_parts(self.keys.trailer(), self.count()) }
     }
 
+    /// The position and the name at one place of the index. A descendant's name went in after all of ours, so like a gap
+    /// it ends a search.
+    #[inline(always)]
+    pub fn probe(&self, place: u32) -> Option<(usize, Gc<Str>)> {
+        // SAFETY: the mask keeps the place inside the index.
+        let position = usize::from(unsafe { self.index.add((place & self.mask) as usize).read() });
+        Some((position, *self.names().get(position)?))
+    }
+
     /// The position of the field `name`, which is a short string.
     #[inline(always)]
     pub fn find(&self, name: &Str) -> Option<usize> {
-        let mut probe = name.short_hash();
+        let mut place = name.short_hash();
         loop {
-            // SAFETY: the mask keeps the probe inside the index.
-            let position = usize::from(unsafe { self.index.add((probe & self.mask) as usize).read() });
-            // A descendant's name went in after all of ours, so like a gap it ends the search.
-            if *self.names().get(position)? == Gc::from(name) {
-                return Some(position);
+            match self.probe(place)? {
+                (position, found) if found == name.into() => return Some(position),
+                _ => place = place.wrapping_add(1),
             }
-            probe = probe.wrapping_add(1);
         }
     }
 }
