@@ -6,7 +6,7 @@ use super::{Control, Ip, WORD, dispatch, poll, slow};
 use crate::operations::Outcome;
 use crate::thread::{Place, Register, Want, Wanted};
 use crate::value::tag;
-use crate::{keep_branch, Metamethod, Result, Value, Vm};
+use crate::{Metamethod, Result, Value, Vm, keep_branch};
 
 #[repr(C)]
 pub(super) struct Branch<K> {

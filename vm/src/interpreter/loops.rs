@@ -5,7 +5,7 @@
 
 use super::branches::take;
 use super::machine::{Action, call_metamethod};
-use super::{Control, Ip, calls, current, dispatch, slow};
+use super::{Control, Ip, calls, current, dispatch, poll, slow, tier};
 use crate::thread::{Place, Register, Want, Wanted};
 use crate::value::tag;
 use crate::{Cursor, Metamethod, Result, Role, Table, Value, Vm, keep_branch};
@@ -51,13 +51,17 @@ pub(super) fn for_prepare<const BY_ONE: bool>(ip: Ip, regs: Place, vm: &Vm, accu
 }
 
 /// It reads its registers as numbers without a check. If bytecode has changed them, that is only a wrong number.
-pub(super) fn for_loop<const BY_ONE: bool>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
+/// `COUNTED` says that it jumps to a spot's counter, whose work it then does without a dispatch.
+pub(super) fn for_loop<const BY_ONE: bool, const COUNTED: bool>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (op, next) = ip.read::<Loop>();
     let number = |offset| f64::from_bits(regs.at(op.control).add(offset).get().payload);
     let step = if BY_ONE { 1.0 } else { number(1) };
     let index = number(2) + step;
     regs.at(op.control).add(2).set(index.into());
     if is_within(index, number(0), step) {
+        if COUNTED && let Some(body) = tier::try_pass(ip.jump(op.distance)) {
+            return poll(body, regs, vm, index);
+        }
         take::<true>(ip, op.distance, regs, vm, index)
     } else {
         dispatch(next, regs, vm, index)
@@ -225,7 +229,7 @@ fn call_iterator(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let wanted = Wanted::results(Some(op.variables.into()));
     match function.get().as_closure() {
         Some(closure) if calls::try_enter(vm, closure, closure.entry.get(), function, 2, wanted, next) => {
-            super::poll(closure.entry.get(), function.add(1), vm, accumulator)
+            poll(closure.entry.get(), function.add(1), vm, accumulator)
         }
         _ => iterate_anything(ip, regs, vm, accumulator),
     }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use super::code::Code;
 use super::machine::{Action, drive};
 use super::pause::{self, Sequel};
+use super::tier::Counter;
 use super::{Control, Handler, Ip, WORD, closure, resume};
 use crate::thread::Place;
 use crate::{Result, Stop, Vm};
@@ -28,8 +29,9 @@ pub(super) struct Traps {
 impl Code {
     fn with_traps<T>(&self, body: impl FnOnce(&mut Traps) -> T) -> T {
         body(self.traps.borrow_mut().get_or_insert_with(|| {
-            // A chain would run straight past a trap.
+            // A chain would run straight past a trap, and so would a loop that does its counter's work.
             self.unchain();
+            self.positions.spots.iter().for_each(|&(word, _)| self.at(word as usize).read::<Counter>().0.expire());
             Box::default()
         }))
     }

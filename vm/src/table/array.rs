@@ -107,10 +107,11 @@ impl Table {
         // SAFETY: the index is in use, and each arm reads the kind that it matched.
         unsafe {
             if self.has_numbers() {
- return Some(self.array.get().cast::<f64>().add(index).read().into());
- }
- // Read again, so that this stays two comparisons and does not become a range check and a third.
- (self.array_kind.as_ptr().read_volatile() == ArrayKind::Values).then(|| (*self.array.get().cast::<Slot>().add(index)).get())
+                return Some(self.array.get().cast::<f64>().add(index).read().into());
+            }
+            // Read again, so that this stays two comparisons and does not become a range check and a third.
+            (self.array_kind.as_ptr().read_volatile() == ArrayKind::Values)
+                .then(|| (*self.array.get().cast::<Slot>().add(index)).get())
         }
     }
 

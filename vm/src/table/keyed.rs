@@ -58,7 +58,12 @@ impl Table {
     pub(crate) fn guess_name<'a>(&self, name: &Str) -> Option<Value<'a>> {
         let slot = match self.dictionary() {
             // SAFETY: the shape names the field.
-            None => unsafe { self.field_at(self.shape.get().probe(name.short_hash()).filter(|found| found.1 == name.into())?.0 * size_of::<Slot>()) },
+            None => unsafe {
+                self.field_at(
+                    self.shape.get().probe(name.short_hash()).filter(|found| found.1 == name.into())?.0
+                        * size_of::<Slot>(),
+                )
+            },
             Some(_) if self.has_guarded_dictionary() => return None,
             Some(dictionary) => &dictionary.first_for(name)?.value,
         };

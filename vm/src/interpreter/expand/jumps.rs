@@ -68,6 +68,7 @@ impl Expander<'_> {
     }
 
     pub(super) fn loop_control(&mut self, Instruction { op, a, b, c }: Instruction) {
+        let has_counter = matches!(self.loop_ends.get(c as usize), Some(Some(_)));
         let mut emit = |handler: Handler| {
             self.out.emit_jump(
                 handler,
@@ -78,8 +79,9 @@ impl Expander<'_> {
         match (op, b) {
             (Op::ForPrepare, 1) => emit(loops::for_prepare::<true>),
             (Op::ForPrepare, _) => emit(loops::for_prepare::<false>),
-            (Op::ForLoop, 1) => emit(loops::for_loop::<true>),
-            (Op::ForLoop, _) => emit(loops::for_loop::<false>),
+            (Op::ForLoop, 1) if has_counter => emit(loops::for_loop::<true, true>),
+            (Op::ForLoop, 1) => emit(loops::for_loop::<true, false>),
+            (Op::ForLoop, _) => emit(loops::for_loop::<false, false>),
             (Op::IteratePrepare, _) => emit(loops::iterate_prepare),
             _ => {
                 emit(if b <= 2 { loops::iterate } else { loops::iterate_anything });

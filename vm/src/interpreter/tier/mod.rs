@@ -38,7 +38,7 @@ pub(super) use profile::Positions;
 pub(crate) use profile::Profile;
 pub use site::{Callee, Seen, Site};
 pub use snapshot::{Function, Product, Request};
-pub(super) use spots::{Counter, count};
+pub(super) use spots::{Counter, count, try_pass};
 pub use unit::Ticket;
 
 use crate::gc::Tracer;

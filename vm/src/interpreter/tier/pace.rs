@@ -11,12 +11,14 @@ use std::time::{Duration, Instant};
 /// The costs, for each instruction, of passing a probe, of being recorded, of being given probes and of being copied.
 pub(super) const PROBING: usize = 2;
 pub(super) const RECORDING: usize = 25;
-pub(super) const EXPANDING: usize = 200;
+pub(super) const EXPANDING: usize = 300;
 pub(super) const COPYING: usize = 30;
 /// The cost of waking the compiler, and of its changes to the process's mappings.
 pub(super) const HANDING_OVER: usize = 15_000;
-/// The cost of starting its thread.
-const STARTING: usize = 60_000;
+/// About what each instruction of a function comes to in all.
+const DEPOSIT: usize = 500;
+/// The cost of starting the compiler's thread, and of ending the process with it.
+const STARTING: usize = 150_000;
 
 /// How many times its cost must pass before work is paid for.
 const INTEREST: u64 = 30;
@@ -59,7 +61,8 @@ impl Pace {
         self.fuel.set(if self.is_eager.get() { 0 } else { FUEL });
     }
 
-    pub fn allows_work(&self) -> bool {
+    /// Whether there is time to start on a function with this many instructions that have no probes yet.
+    pub fn allows_work(&self, instructions: usize) -> bool {
         if self.is_eager.get() {
             return true;
         }
@@ -68,9 +71,10 @@ impl Pace {
             Some(until) => (until.max(now.checked_sub(MAX_SAVINGS).unwrap_or(now)), self.debt.take()),
             None => (now, self.debt.take() + STARTING),
         };
-        let until = since + Duration::from_nanos((debt as u64).saturating_mul(INTEREST));
+        let time_to_pay = |cost: usize| Duration::from_nanos((cost as u64).saturating_mul(INTEREST));
+        let (until, deposit) = (since + time_to_pay(debt), time_to_pay(instructions * DEPOSIT).min(MAX_SAVINGS / 2));
         self.paid_until.set(Some(until));
-        until <= now && Arc::strong_count(&self.queue) <= MAX_WAITING
+        until + deposit <= now && Arc::strong_count(&self.queue) <= MAX_WAITING
     }
 
     /// The visits after which a spot of this many instructions is hot.

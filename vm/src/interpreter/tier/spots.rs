@@ -40,6 +40,11 @@ impl Counter {
         let countdown = vm.tier.pace.threshold(instructions) / if is_hinted { 8 } else { 1 };
         Counter { countdown: Cell::new(countdown), spot: spot as u32, entry: Cell::new(0) }
     }
+
+    /// Has the next visit go through the counter's own handler.
+    pub fn expire(&self) {
+        self.countdown.set(0);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,13 +113,18 @@ pub(super) fn sample(vm: &Vm, prototype: &Prototype) {
     }
 }
 
-pub(in crate::interpreter) fn count(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+/// Counts a visit to the spot at `ip` and returns the instruction after its counter, unless the count has run out.
+#[inline(always)]
+pub(in crate::interpreter) fn try_pass(ip: Ip) -> Option<Ip> {
     let (counter, next) = ip.read::<Counter>();
-    if counter.countdown.get() > 0 {
-        counter.countdown.update(|countdown| countdown - 1);
-        return dispatch(next, regs, vm, accumulator);
+    (counter.countdown.get() > 0).then(|| counter.countdown.update(|countdown| countdown - 1)).map(|()| next)
+}
+
+pub(in crate::interpreter) fn count(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    match try_pass(ip) {
+        Some(next) => dispatch(next, regs, vm, accumulator),
+        None => enter(ip, regs, vm, accumulator),
     }
-    enter(ip, regs, vm, accumulator)
 }
 
 /// Runs a spot's machine code if it has any, and otherwise decides what to do with the spot.
@@ -149,10 +159,11 @@ fn leave(vm: &Vm, prototype: &Prototype, counter: &Counter, status: i64) -> Cont
 fn visit(vm: &Vm, counter: &Counter) -> Result<Action> {
     let (prototype, index) = (closure(vm).prototype.get(), counter.spot as usize);
     let Some(code) = prototype.code().filter(|_| vm.tier.is_enabled()) else {
-        counter.countdown.set(i32::MAX);
+        let has_traps = prototype.code().is_some_and(|code| code.traps.borrow().is_some());
+        counter.countdown.set(if has_traps { 0 } else { i32::MAX });
         return Ok(Action::CONTINUE);
     };
-    if prototype.profile.get().is_none() && !vm.tier.pace.allows_work() {
+    if prototype.profile.get().is_none() && !vm.tier.pace.allows_work(prototype.bytecode().code.len()) {
         counter.countdown.set(vm.tier.pace.threshold(code.positions.spots[index].1.len()));
         return Ok(Action::CONTINUE);
     }
@@ -204,7 +215,7 @@ impl<'a> Visit<'a> {
         let (threshold, has_fuel) = (pace.threshold(spot.span.len()), pace.fuel.get() > 0);
         let knows_enough = self.recorded() >= pace.attention().into();
         match spot.state.get() {
-            State::Cold if self.nest().any(|outer| !outer.collect()) || !(is_granted || pace.allows_work()) => {
+            State::Cold if self.nest().any(|outer| !outer.collect()) || !(is_granted || pace.allows_work(0)) => {
                 Some(threshold)
             }
             State::Cold => {
@@ -320,7 +331,7 @@ impl<'a> Visit<'a> {
     /// `is_useless`.
     pub fn replace(self, is_useless: bool, prepare: impl FnOnce() -> Event<'a>) {
         let (spot, is_waiting) = (self.spot(), self.spot().next.borrow().is_some());
-        if !is_waiting && (is_useless || self.vm.tier.pace.allows_work()) {
+        if !is_waiting && (is_useless || self.vm.tier.pace.allows_work(0)) {
             self.report(prepare());
             if is_useless { spot.state.set(State::Cold) } else { self.compile() }
         }
