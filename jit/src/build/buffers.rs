@@ -113,8 +113,8 @@ impl Builder<'_> {
             .into_iter()
             .find_map(|verb| Some((verb, format(name.strip_prefix(verb)?)?)))?;
         match (verb, arguments) {
-            ("read", &[buffer, offset]) => Some(self.read_buffer(format, buffer, offset, 1)),
-            ("write", &[buffer, offset, value]) => Some(self.write_buffer(format, buffer, offset, &[value])),
+            ("read", &[buffer, offset, ..]) => Some(self.read_buffer(format, buffer, offset, 1)),
+            ("write", &[buffer, offset, value, ..]) => Some(self.write_buffer(format, buffer, offset, &[value])),
             ("pack", &[buffer, offset, ref values @ ..]) if !values.is_empty() => {
                 Some(self.write_buffer(format, buffer, offset, values))
             }

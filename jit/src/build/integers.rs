@@ -67,18 +67,47 @@ impl Builder<'_> {
         }
     }
 
+    /// A number's low 32 bits, as `bit32` and `buffer` take them.
+    pub(super) fn bits(&mut self, value: Val) -> Node {
+        let wide = match self.expect(value, tag::NUMBER) {
+            Val::Whole(whole, _) => whole,
+            number => {
+                let number = self.number(number);
+                let wide = self.unary(Opcode::FcvtToSintSat, I64, number);
+                // Anything too large has no low bits, but has saturated to all ones.
+                let is_saturated = self.is(wide, i64::MAX as u64);
+                self.guard(is_saturated, false);
+                wide
+            }
+        };
+        self.unary(Opcode::Ireduce, I32, wide)
+    }
+
+    /// Where a field of `width` bits starts, once it is sure to fit.
+    fn field_start(&mut self, start: Val, width: i64) -> Node {
+        let start = self.integral(start);
+        let start = self.within(start, Range(0, 32 - width));
+        self.unary(Opcode::Ireduce, I32, start)
+    }
+
     pub(super) fn bit32_function(&mut self, name: &str, arguments: &[Val]) -> Option<Val> {
         let constant =
             |index: usize| if let Val::Whole(_, range) = *arguments.get(index)? { range.only() } else { None };
         let mut highest = Range::U32.1;
         let bits = if name == "extract" {
             let width = if arguments.len() == 2 { 1 } else { constant(2).filter(|width| (1..=32).contains(width))? };
-            let (bits, start) = (self.bits(arguments[0]), self.integral(arguments[1]));
-            let start = self.within(start, Range(0, 32 - width));
-            let start = self.unary(Opcode::Ireduce, I32, start);
+            let (bits, start) = (self.bits(*arguments.first()?), self.field_start(*arguments.get(1)?, width));
             let shifted = self.binary(Opcode::Ushr, bits, start);
             highest >>= 32 - width;
             self.with(Opcode::Band, shifted, highest as u64)
+        } else if let ("replace", &[bits, field, start, ref width @ ..]) = (name, arguments) {
+            let width = if width.is_empty() { 1 } else { constant(3).filter(|width| (1..=32).contains(width))? };
+            let (bits, field, start) = (self.bits(bits), self.bits(field), self.field_start(start, width));
+            let (ones, field) =
+                (self.constant(I32, (highest >> (32 - width)) as u64), self.binary(Opcode::Ishl, field, start));
+            let (mask, changes) = (self.binary(Opcode::Ishl, ones, start), self.binary(Opcode::Bxor, bits, field));
+            let changes = self.binary(Opcode::Band, changes, mask);
+            self.binary(Opcode::Bxor, bits, changes)
         } else {
             self.bitwise(name, arguments, Self::bits, |this, count| {
                 let count = this.integral(count);

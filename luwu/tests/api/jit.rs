@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use luwu::{Builder, Error, Flag, Function, JitOptions, Luwu, Result};
+use luwu::{Builder, Error, Flag, Flags, Function, JitOptions, Luwu, Result};
 
 use crate::message;
 
@@ -131,5 +131,16 @@ fn every_guard_fails_in_turn_and_the_interpreter_finishes_the_call() -> Result<(
     let (guards, failures) =
         (listing.borrow().matches(" unless ").count() / 2, vm.report.borrow().matches("failing").count());
     assert!(failures > 200 && failures > guards / 2, "{failures} of {guards}");
+    Ok(())
+}
+
+#[test]
+fn library_functions_give_the_same_inline() -> Result<()> {
+    let vm = Watched::eager(Luwu::builder().flags(Flags::command_line()).loadstring(true).sandbox(false))?;
+    let report = vm.report.clone();
+    let recompiled =
+        vm.luwu.create_function(move |_, ()| Ok(report.take().contains("recompiling [string \"return")))?;
+    vm.luwu.globals()?.set("recompiled", recompiled)?;
+    assert!(vm.luwu.load(include_str!("jit/library_edges.luau")).eval::<i32>()? > 50_000);
     Ok(())
 }
