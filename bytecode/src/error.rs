@@ -148,6 +148,8 @@ pub enum Violation {
     OpenListSkipped,
     #[error("the function returns while a register is still captured by reference")]
     UnclosedCell,
+    #[error("a call overwrites a register that is still captured by reference")]
+    CellInCall,
 }
 
 /// Fails with `violation` unless `condition` holds.

@@ -246,6 +246,7 @@ instruction_set! {
     /// `R[a + 1] = R[b]`, and `R[a] =` its method `K[c]`. The next instruction is a call of `R[a]`.
     Method(Register, Register, Name),
     /// Calls `R[a]` with the `b` values above it and leaves `c` results from `R[a]` up. Higher registers are overwritten.
+    /// None of them has an open cell.
     Call(Register, Count, Count),
     /// A `Call` whose callee is probably a library function, which is a hint. The VM can skip the callee's load and
     /// the `Move`s and `Load`s of arguments when they come directly before, in that order. If `c` is 1 and a `Move`

@@ -4,8 +4,9 @@
 //! missing here is a hole in the sandbox. Time is linear in the size of the chunk.
 //!
 //! This module checks each function's tables and how functions nest. [`instruction`] checks each instruction by
-//! itself, and [`flow`] the order in which they can run.
+//! itself, [`flow`] the order in which they can run, and [`cells`] what they do while a register is captured.
 
+mod cells;
 mod flow;
 mod instruction;
 
@@ -64,8 +65,8 @@ impl From<Violation> for Fault {
 struct Child {
     parent: usize,
     has_cells: bool,
-    /// The lowest of the parent's registers that it captures by reference.
-    lowest_cell: Option<u8>,
+    /// The parent's registers that it captures by reference.
+    cells: cells::Registers,
 }
 
 struct Verifier<'chunk> {
@@ -102,10 +103,11 @@ impl<'chunk> Verifier<'chunk> {
             instruction::check(function, position).map_err(fault)?;
             if let [_, (Operand::Function, _), _] = instruction.operands() {
                 let child = self.closure(index, instruction).map_err(fault)?;
-                opened_cells.extend(child.lowest_cell.map(|register| flow::OpenedCell { register, position }));
+                opened_cells.extend((!child.cells.is_empty()).then_some((position, child.cells)));
             }
         }
-        flow::check(&function.code, opened_cells)
+        flow::check(&function.code)?;
+        cells::check(&function.code, &opened_cells)
     }
 
     /// The first string with the same bytes as `string`.
@@ -175,6 +177,7 @@ impl<'chunk> Verifier<'chunk> {
             Capture::Cell(register) => Some(register),
             _ => None,
         });
-        Ok(Child { parent, has_cells: captures.iter().any(|capture| capture.is_cell()), lowest_cell: cells.min() })
+        let cells = cells.fold(cells::Registers::default(), cells::Registers::with);
+        Ok(Child { parent, has_cells: captures.iter().any(|capture| capture.is_cell()), cells })
     }
 }

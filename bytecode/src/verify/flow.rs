@@ -4,19 +4,12 @@ use super::Fault;
 use crate::error::ensure;
 use crate::{Instruction, OPEN, Op, Violation};
 
-/// An instruction that makes a closure, with the lowest register that it captures by reference.
-pub(super) struct OpenedCell {
-    pub register: u8,
-    pub position: usize,
-}
-
-pub(super) fn check(code: &[Instruction], opened_cells: Vec<OpenedCell>) -> Result<(), Fault> {
+pub(super) fn check(code: &[Instruction]) -> Result<(), Fault> {
     ensure(code.last().is_some_and(|&last| !falls_through(last)), Violation::FallsOffEnd)?;
-    check_sequences(code)?;
-    check_cells_are_closed(code, opened_cells)
+    check_sequences(code)
 }
 
-fn falls_through(instruction: Instruction) -> bool {
+pub(super) fn falls_through(instruction: Instruction) -> bool {
     !matches!(instruction.op, Op::Jump | Op::Return | Op::IteratePrepare)
 }
 
@@ -80,32 +73,4 @@ fn check_bystander(Instruction { op, a, .. }: Instruction, list: u32) -> Result<
         _ => return Err(Violation::OpenListAbandoned),
     };
     ensure(highest_written < list, Violation::OpenListOverwritten)
-}
-
-/// Checks that no path leads from a capture by reference to a `Return` without closing the cell, which would be left
-/// pointing into a frame that is gone.
-fn check_cells_are_closed(code: &[Instruction], mut opened_cells: Vec<OpenedCell>) -> Result<(), Fault> {
-    // A cell survives every `Close` that a higher one does. With the lowest followed first, a later cell can learn
-    // nothing from an instruction that has been visited, so each is visited once.
-    opened_cells.sort_by_key(|cell| cell.register);
-    let mut is_visited = vec![false; code.len()];
-    let mut pending = Vec::new();
-    for cell in opened_cells {
-        pending.push(cell.position);
-        while let Some(position) = pending.pop() {
-            let instruction = code[position];
-            match instruction.op {
-                _ if is_visited[position] => {}
-                Op::Return => return Err(Fault::at(position, Violation::UnclosedCell)),
-                Op::Close if instruction.a <= cell.register.into() => {}
-                Op::TailCall => {}
-                _ => {
-                    is_visited[position] = true;
-                    pending.extend(instruction.target().map(|target| target as usize));
-                    pending.extend(falls_through(instruction).then_some(position + 1));
-                }
-            }
-        }
-    }
-    Ok(())
 }

@@ -180,6 +180,20 @@ fn cells_are_closed_on_every_path_to_a_return() {
 }
 
 #[test]
+fn no_call_overlaps_an_open_cell() {
+    const CLOSE: Row = (Close, 0, 0, 0);
+    for op in [Call, CallBuiltin] {
+        accept(&[CAPTURE_R5, (op, 6, 0, 0), CLOSE]);
+        reject(&[CAPTURE_R5, (op, 5, 0, 0), CLOSE], 1, CellInCall);
+    }
+    reject(&[CAPTURE_R5, (IterateLoop, 2, 1, 1), CLOSE], 1, CellInCall);
+    // The function that captures R2 also captures R6.
+    reject(&[CAPTURE_R2, (Call, 3, 0, 0), CLOSE], 1, CellInCall);
+    accept(&[CAPTURE_R2, (Close, 5, 0, 0), (Call, 3, 0, 0), CLOSE]);
+    reject(&[(Call, 4, 0, 0), CAPTURE_R5, (JumpIf, 0, 0, 0), CLOSE], 0, CellInCall);
+}
+
+#[test]
 fn code_cannot_run_past_its_end() {
     let location = Location { function: SUBJECT, instruction: None };
     for rows in [&[][..], &[(Move, 0, 0, 0)], &[(JumpIf, 0, 0, 0)], &[RETURN, PRODUCE], &[(ForLoop, 0, 0, 0)]] {
