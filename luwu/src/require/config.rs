@@ -13,6 +13,9 @@ use crate::{ChunkMode, Error, Luwu, MultiValue, Result, Table, Thread, ThreadSta
 /// What a `.luaurc` can hold besides `aliases`.
 const ANALYSIS_KEYS: [&str; 5] = ["languageMode", "lint", "lintErrors", "typeErrors", "globals"];
 
+/// The memory limit of a `.config.luau`, which is not under that of the VM that wants it.
+const CONFIG_MEMORY: usize = 16 << 20;
+
 /// Paths, by their alias in lower case.
 pub(super) type Aliases = HashMap<String, String>;
 
@@ -91,7 +94,7 @@ fn read_json(text: &str) -> Result<Vec<(String, String)>, String> {
 }
 
 fn read_luau(source: &[u8], timeout: Option<Duration>) -> Result<Vec<(String, String)>> {
-    let luwu = Luwu::builder().output(io::sink()).build()?;
+    let luwu = Luwu::builder().output(io::sink()).memory_limit(CONFIG_MEMORY).build()?;
     let thread =
         luwu.create_thread(luwu.load(source).set_name("=config").set_mode(ChunkMode::Text).into_function()?)?;
     let results = resume_within(&luwu, &thread, timeout)?;
