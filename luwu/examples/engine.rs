@@ -3,10 +3,13 @@
 //! It lends its pixels to scripts, shares a frozen palette, and gives each script's coroutine a slice of every frame.
 //! One script fails and one never yields. Another is reloaded on the way.
 
+#[path = "engine/soak.rs"]
+mod soak;
+
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use luwu::{Buffer, Flag, Luwu, Result, Thread, ThreadStatus, Userdata, UserdataFields, UserdataMethods};
+use luwu::{Buffer, Error, Flag, Luwu, Result, Thread, ThreadStatus, Userdata, UserdataFields, UserdataMethods};
 
 const SIDE: usize = 64;
 const FRAMES: u32 = 60;
@@ -57,14 +60,18 @@ fn run_frame(luwu: &Luwu, scripts: &mut Vec<Thread>, pixels: &Buffer, log: &mut 
     luwu.set_deadline(None)
 }
 
-/// Runs every frame, and writes the last one to `picture`.
-fn run(picture: &mut impl Write, log: &mut impl Write) -> Result<()> {
+fn new_engine() -> Result<Luwu> {
     let luwu = Luwu::builder().flag(Flag::LuwuExternallyManagedBuffers, true).memory_limit(8 << 20).build()?;
     let globals = luwu.globals()?;
     globals.set("SIDE", SIDE)?;
     globals.set("palette", luwu.create_static_buffer(&[255, 140, 0, 0, 120, 255])?)?;
     globals.set("spawn", luwu.create_function(|_, x| Ok(Entity { x }))?)?;
+    Ok(luwu)
+}
 
+/// Runs every frame, and writes the last one to `picture`.
+fn run(picture: &mut impl Write, log: &mut impl Write) -> Result<()> {
+    let luwu = new_engine()?;
     let mut scripts = vec![
         start(&luwu, "painter", &PAINTER.replace("COLOUR", "0"))?,
         start(&luwu, "vandal", "buffer.fill(palette, 0, 0)")?,
@@ -83,7 +90,14 @@ fn run(picture: &mut impl Write, log: &mut impl Write) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    run(&mut io::stdout().lock(), &mut io::stderr())
+    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [] => run(&mut io::stdout().lock(), &mut io::stderr()),
+        [option, seconds] if option == "--soak" => {
+            let end = Instant::now() + Duration::from_secs(seconds.parse().map_err(Error::external)?);
+            soak::run(500, |_| Instant::now() < end, &mut io::stderr())
+        }
+        _ => Err(Error::runtime("usage: engine [--soak SECONDS]")),
+    }
 }
 
 #[test]
