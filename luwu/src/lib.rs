@@ -53,6 +53,8 @@ mod globals;
 mod handle;
 mod interrupt;
 mod interrupter;
+#[cfg(doctest)]
+mod misuse;
 pub mod require;
 #[cfg(feature = "serde")]
 mod serde;
