@@ -8,6 +8,7 @@ mod globals;
 use std::ffi::{CStr, CString};
 use std::{ptr, thread};
 
+pub use flags::compile;
 pub(crate) use flags::new_state;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, LuaString, Thread};

@@ -1,10 +1,12 @@
 //! What a hostile or a careless script cannot do: outgrow its memory, its time or the native stack.
 
+mod allocation_failure;
 mod counting;
 mod growth;
 mod interrupts;
 mod memory_limit;
 mod small_stack;
+mod stored_bytecode;
 
 use std::io;
 

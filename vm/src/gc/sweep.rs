@@ -57,7 +57,7 @@ impl Vm {
         let used = page.sweep(set, |object| unsafe { self.finalize(object) });
         self.heap.total(page.category).update(|total| total - page.used.get() + used);
         self.heap.page_bytes.update(|total| total - page.used.replace(used) + used);
-        if self.flags().is_on(Flag::DebugGcStress) && !self.is_closing() {
+        if (cfg!(feature = "valgrind") || self.flags().is_on(Flag::DebugGcStress)) && !self.is_closing() {
             page.poison(set);
         }
         let mut lists = self.heap.lists.borrow_mut();

@@ -5,6 +5,7 @@
 //! bounded amount, and the next safepoint collects and fails if the heap is still over the limit.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Host, MAX_CELL};
@@ -18,6 +19,8 @@ const MIN_HEADROOM: usize = 128 * 1024;
 pub(crate) struct Limit {
     bytes: Cell<Option<usize>>,
     pub is_overdrawn: Cell<bool>,
+    /// For tests: how many requests are still to be granted, and then how many refused.
+    pub refusals: Cell<Option<(u64, u64)>>,
 }
 
 /// What memory is wanted for.
@@ -75,6 +78,21 @@ impl Vm {
         self.heap.limit.bytes.replace(bytes)
     }
 
+    /// For testing how failures are handled: refuses the allocations whose numbers, from now on, are in `range`. Every
+    /// object counts as one. It replaces any memory limit.
+    pub fn refuse_allocations(&self, range: Option<Range<u64>>) {
+        self.set_memory_limit(range.as_ref().map(|_| usize::MAX));
+        self.heap.limit.refusals.set(range.map(|range| (range.start, range.end.saturating_sub(range.start))));
+        self.switch_category(self.heap.category.get());
+    }
+
+    fn is_refusal_due(&self) -> bool {
+        let refusals = &self.heap.limit.refusals;
+        let Some((granted, refused)) = refusals.get() else { return false };
+        refusals.set(Some(if granted > 0 { (granted - 1, refused) } else { (0, refused.saturating_sub(1)) }));
+        granted == 0 && refused > 0
+    }
+
     /// Fails unless the heap may grow by `bytes`.
     #[inline(always)]
     pub(crate) fn admit(&self, bytes: usize, request: Request) -> Result<()> {
@@ -85,7 +103,7 @@ impl Vm {
     fn admit_within(&self, limit: usize, bytes: usize, request: Request) -> Result<()> {
         let excess = self.heap.bytes().saturating_add(bytes).saturating_sub(limit);
         let allowance = if request != Request::Large || self.is_in_framed_function() { headroom(limit) } else { 0 };
-        if excess > allowance {
+        if excess > allowance || self.is_refusal_due() {
             self.heap.host.has_refused.set(true);
             return Err(Error::MEMORY);
         }

@@ -7,6 +7,7 @@ mod arena;
 mod category;
 mod host;
 mod limit;
+mod memcheck;
 mod object;
 mod page;
 
@@ -218,7 +219,11 @@ impl Vm {
         loop {
             let free = lists.pools(category).current[index]
                 .and_then(|page| Some((page, page.next_free_run(heap.live_set.get())?)));
-            if let Some((page, cells)) = free {
+            if let Some((page, mut cells)) = free {
+                if heap.limit.refusals.get().is_some() {
+                    cells = page.first_of(cells);
+                }
+                memcheck::allow(cells.clone());
                 page.used.update(|used| used + cells.len());
                 heap.page_bytes.update(|total| total + cells.len());
                 heap.total(category).update(|total| total + cells.len());

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
 
-use super::Header;
+use super::{Header, memcheck};
 
 pub(crate) const PAGE_SIZE: usize = 8 * 1024;
 const GRANULE: usize = 16;
@@ -82,6 +82,8 @@ impl Page {
         let page = ptr::with_exposed_provenance_mut::<Page>(address);
         let (marks, finalizable) = Default::default();
         let capacity = (PAGE_SIZE - FIRST_CELL) as u32 / u32::from(class.size) * u32::from(class.size);
+        memcheck::allow(address..address + FIRST_CELL);
+        memcheck::forbid(address + FIRST_CELL..address + PAGE_SIZE);
         // SAFETY: the caller gives us the memory.
         unsafe {
             page.write(Page {
@@ -109,6 +111,13 @@ impl Page {
     pub fn take_back(&self, cells: Range<usize>) {
         self.used.update(|used| used - cells.len());
         self.cursor.set(cells.start - self.address());
+    }
+
+    /// Cuts the run that `next_free_run` just gave to its first cell.
+    pub fn first_of(&self, cells: Range<usize>) -> Range<usize> {
+        let end = cells.start + usize::from(self.class.size);
+        self.cursor.set(end - self.address());
+        cells.start..end
     }
 
     /// The page of a cell, with the word and bit that stand for the cell.
@@ -203,11 +212,13 @@ impl Page {
         self.marks[usize::from(set)].iter().for_each(|word| word.set(0));
     }
 
-    /// Overwrites the free cells of a page that was just swept, so that a use after free cannot go unnoticed.
+    /// Overwrites and forbids the free cells of a page that was just swept, so that a use after free is noticed.
     pub fn poison(&self, set: bool) {
         while let Some(run) = self.next_free_run(set) {
+            memcheck::allow(run.clone());
             // SAFETY: nothing lives in a free run.
             unsafe { ptr::with_exposed_provenance_mut::<u8>(run.start).write_bytes(0xdb, run.len()) };
+            memcheck::forbid(run);
         }
         self.cursor.set(FIRST_CELL);
     }
