@@ -2,8 +2,8 @@
 
 use luwu_fflags::Flag;
 use luwu_vm::{
-    Arguments, Builtin, Call, Error, Flow, Function, Many, Maybe, Metamethod, Result, Results, Role, Str, Table, This,
-    Userdata, Value, View, Vm, argument_error, error, fast, leaf, number, until_nul,
+    Arguments, Builtin, Call, Either, Error, Flow, Function, Many, Maybe, Metamethod, Result, Results, Role, Str,
+    Table, This, Userdata, Value, View, Vm, argument_error, error, fast, leaf, number, until_nul,
 };
 
 use crate::arguments::{Omittable, leave_handler};
@@ -195,17 +195,18 @@ fn next_index<'a>(vm: &'a Vm, arguments: Arguments<'a>) -> Result<Maybe<(i32, Va
     Ok(Maybe((!value.is_nil()).then_some((key, value))))
 }
 
-fn select<'a>(arguments: Arguments<'a>) -> Result<impl Results<'a>> {
+#[inline(always)]
+fn select(arguments: Arguments<'_>) -> Result<Either<usize, Arguments<'_>>> {
     let values = arguments.skip(1);
-    let is_count = arguments.value(0).as_string().is_some_and(|text| text.bytes().starts_with(b"#"));
-    let skipped = match if is_count { 1 } else { arguments.get::<i32>(0)? } {
+    if arguments.value(0).as_string().is_some_and(|text| text.bytes().starts_with(b"#")) {
+        return Ok(Either::Left(values.len()));
+    }
+    let skipped = match arguments.get::<i32>(0)? {
         0 => None,
         position @ 1.. => Some(position as usize - 1),
         from_end => values.len().checked_sub(from_end.unsigned_abs() as usize),
     };
-    let values = values.skip(skipped.ok_or(argument_error!(1, "index out of range"))?);
-    let count = if is_count { 1 } else { values.len() };
-    Ok(Many(count, move |index| if is_count { values.len().into() } else { values.value(index) }))
+    Ok(Either::Right(values.skip(skipped.ok_or(argument_error!(1, "index out of range"))?)))
 }
 
 #[inline(always)]

@@ -41,7 +41,7 @@ fn info(call: Call<'_>) -> Result<Flow> {
     let Some((function, line)) = found else { return Ok(Flow::results(0)) };
     let arguments = call.len();
     for (position, option) in options.iter().enumerate() {
-        if options[..position].contains(option) {
+        if options.iter().take(position).any(|earlier| earlier == option) {
             return Err(call.argument_error(first + 2, "duplicate option"));
         }
         let result: Value = match option {

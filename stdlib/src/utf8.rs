@@ -4,8 +4,8 @@
 //! surrogates, so Rust's `char` cannot do its work.
 
 use luwu_vm::{
-    Arguments, Builtin, Error, Function, Many, Maybe, Result, Results, Str, Value, Vm, argument_error, error, leaf,
-    number,
+    Arguments, Builtin, Error, Function, Many, Maybe, Result, Results, Staged, Str, Value, Vm, argument_error, error,
+    leaf, number,
 };
 
 use crate::library::{Constant, Library, functions};
@@ -85,11 +85,15 @@ fn count(text: &[u8], start: usize, end: usize) -> Result<usize, usize> {
 }
 
 fn from_code_points<'a>(vm: &'a Vm, codes: Arguments<'a>) -> Result<&'a Str> {
+    let encoded =
+        |index: usize| encode(codes.get(index)?).ok_or_else(|| vm.argument_error(index + 1, "value out of range"));
+    if codes.len() == 1 {
+        return encoded(0).and_then(|(bytes, length)| vm.string(&bytes[..length]));
+    }
     let mut output = vm.builder();
     let text = output.reserve(vm, 4 * codes.len())?;
     for index in 0..codes.len() {
-        let (bytes, length) =
-            encode(codes.get(index)?).ok_or_else(|| vm.argument_error(index + 1, "value out of range"))?;
+        let (bytes, length) = encoded(index)?;
         let end = text.len() + length;
         text.extend_from_slice(&bytes);
         text.truncate(end);
@@ -98,7 +102,7 @@ fn from_code_points<'a>(vm: &'a Vm, codes: Arguments<'a>) -> Result<&'a Str> {
 }
 
 #[inline(always)]
-fn code_points(text: &[u8], first: Option<i32>, last: Option<i32>) -> Result<impl Results<'_>> {
+fn code_points<'a>(mut codes: Staged<'a>, text: &[u8], first: Option<i32>, last: Option<i32>) -> Result<Staged<'a>> {
     let first = resolve(first.unwrap_or(1), text.len());
     let end = last.map_or(first, |last| resolve(last, text.len()));
     let mut offset = first.checked_sub(1).ok_or(argument_error!(2, "out of range"))?;
@@ -106,12 +110,12 @@ fn code_points(text: &[u8], first: Option<i32>, last: Option<i32>) -> Result<imp
         return Err(argument_error!(3, "out of range"));
     }
     check_slice_length(end.saturating_sub(offset))?;
-    Ok(Many(count(text, offset, end).map_err(|_| INVALID)?, move |_| {
-        decode(&text[offset..]).map(|(code, length)| {
-            offset += length;
-            code
-        })
-    }))
+    while offset < end {
+        let (code, length) = decode(&text[offset..]).ok_or(INVALID)?;
+        codes.push(code)?;
+        offset += length;
+    }
+    Ok(codes)
 }
 
 fn each_code_point<'a>(vm: &'a Vm, text: &'a Str) -> Result<(&'a Function, &'a Str, i32)> {

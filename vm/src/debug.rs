@@ -93,7 +93,7 @@ impl Thread {
             text.push(vm, frame.function.short_source())?;
             if line > 0 {
                 text.push_byte(vm, b':')?;
-                text.push(vm, itoa::Buffer::new().format(line).as_bytes())?;
+                text.push_integer(vm, line.into())?;
             }
             if let Some(name) = frame.function.name() {
                 text.push(vm, b" function ")?;

@@ -178,9 +178,10 @@ impl Vm {
             && let Some(line) = frame.line
             && (line > 0 || level == 0)
         {
-            for piece in [frame.function.short_source(), b":", itoa::Buffer::new().format(line).as_bytes(), b": "] {
-                text.push(self, piece)?;
-            }
+            text.push(self, frame.function.short_source())?;
+            text.push_byte(self, b':')?;
+            text.push_integer(self, line.into())?;
+            text.push(self, b": ")?;
         }
         text.push(self, message)?;
         text.finish(self)

@@ -43,8 +43,8 @@ pub use interpreter::tier;
 pub use interrupt::Interrupter;
 pub use meta::Metamethod;
 pub use native::{
-    Argument, Arguments, Builtin, Call, Flow, Handler, HostFinalizer, HostFunction, HostPart, Leaf, MAX_RESULTS, Many,
-    Maybe, Parameter, Results, Resumed, Role, Signature, This, Typed,
+    Argument, Arguments, Builtin, Call, Either, Flow, Handler, HostFinalizer, HostFunction, HostPart, Leaf,
+    MAX_RESULTS, Many, Maybe, Parameter, Results, Resumed, Role, Signature, Staged, This, Typed,
 };
 pub use prototype::LoadError;
 pub use references::References;

@@ -109,6 +109,32 @@ impl NumberText {
         self.bytes[self.length..self.length + text.len()].copy_from_slice(text.as_bytes());
         self.length += text.len();
     }
+
+    /// Appends a number that `zmij` may lay out in another way.
+    #[inline(never)]
+    fn push_extreme(&mut self, x: f64) {
+        const ZEROS: &str = "00000000000000000000";
+        if x.is_nan() {
+            return self.push("nan");
+        }
+        self.push(if x.is_sign_negative() { "-" } else { "" });
+        if x == 0.0 || x.is_infinite() {
+            return self.push(if x == 0.0 { "0" } else { "inf" });
+        }
+        let mut buffer = zmij::Buffer::new();
+        let shortest = buffer.format_finite(x.abs());
+        let Some((mantissa, exponent)) = shortest.split_once('e') else {
+            return self.push(shortest.strip_suffix(".0").unwrap_or(shortest));
+        };
+        let (first, rest) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let (sign, size) = exponent.split_at(1);
+        let pieces = match exponent.parse::<i32>().unwrap_or(i32::MAX) {
+            power @ -6..0 => ["0.", &ZEROS[..(-1 - power) as usize], first, rest, ""],
+            power @ 16..21 => [first, rest, &ZEROS[..power as usize - rest.len()], "", ""],
+            _ => [mantissa, "e", sign, if size.len() == 1 { "0" } else { "" }, size],
+        };
+        pieces.into_iter().for_each(|piece| self.push(piece));
+    }
 }
 
 impl Deref for NumberText {
@@ -125,19 +151,10 @@ pub fn format(x: f64) -> NumberText {
     let whole = to_i64(x);
     if (whole as f64).to_bits() == x.to_bits() && whole.unsigned_abs() < 1 << 53 {
         text.push(itoa::Buffer::new().format(whole));
-    } else if x.is_nan() {
-        text.push("nan");
-    } else if x.is_infinite() {
-        text.push(if x < 0.0 { "-inf" } else { "inf" });
-    } else if x == 0.0 {
-        text.push("-0");
+    } else if (1e-4..1e15).contains(&x.abs()) {
+        text.push(zmij::Buffer::new().format_finite(x));
     } else {
-        // JavaScript's layout is Luau's, except that Luau's exponent has at least two digits.
-        text.push(ryu_js::Buffer::new().format_finite(x));
-        if let [.., b'e', _, digit] = *text {
-            text.bytes[text.length - 1..text.length + 1].copy_from_slice(&[b'0', digit]);
-            text.length += 1;
-        }
+        text.push_extreme(x);
     }
     text
 }
@@ -158,6 +175,33 @@ pub fn trim(text: &[u8]) -> &[u8] {
 
 /// The number that `text` spells, in any form that C's `strtod` reads.
 pub fn parse(text: &[u8]) -> Option<f64> {
+    match split_sign(text) {
+        (sign, digits @ [b'0'..=b'9', ..]) => parse_short_decimal(digits).map(|x| x * sign).or_else(|| parse_any(text)),
+        (_, [letter, ..]) if letter.is_ascii_alphabetic() && !matches!(letter, b'i' | b'I' | b'n' | b'N') => None,
+        _ => parse_any(text),
+    }
+}
+
+/// Digits and perhaps a point, if they are so few that one division of exact numbers rounds them correctly.
+#[inline(always)]
+fn parse_short_decimal(text: &[u8]) -> Option<f64> {
+    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if text.len() > POWERS.len() {
+        return None;
+    }
+    let (mut whole, mut places) = (0, None);
+    for (index, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => whole = whole * 10 + i64::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(text.len() - index - 1),
+            _ => return None,
+        }
+    }
+    Some(places.map_or(whole as f64, |places| whole as f64 / POWERS[places]))
+}
+
+#[inline(never)]
+fn parse_any(text: &[u8]) -> Option<f64> {
     let text = trim(text);
     let (sign, unsigned) = split_sign(text);
     match unsigned {

@@ -207,11 +207,15 @@ impl Vm {
             View::String(string) => Ok(string),
             View::Nil | View::None => Ok(self.name_of(value.type_of())),
             View::Boolean(boolean) => self.string(if boolean { "true" } else { "false" }),
-            View::Number(number) => self.string(&*number::format(number)),
+            View::Number(number) => self.number_string(number),
             View::Integer(integer) => self.string(itoa::Buffer::new().format(integer)),
             View::Vector(vector) => {
-                let [x, y, z] = vector.map(|component| number::format(component.into()));
-                self.string([&*x, &*y, &*z].join(&b", "[..]))
+                let mut text = self.builder();
+                for (component, after) in vector.into_iter().zip([", ", ", ", ""]) {
+                    text.push_number(self, component.into())?;
+                    text.push(self, after.as_bytes())?;
+                }
+                text.finish(self)
             }
             _ => self.string(format!("{}: {:#018x}", self.type_name(value), self.disguise(value.payload))),
         }

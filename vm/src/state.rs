@@ -1,6 +1,6 @@
 //! The state that all of a VM's threads share.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Deref;
 use std::ptr::NonNull;
@@ -67,7 +67,7 @@ pub struct Vm {
     flags: Flags,
     /// The state of `math.random`.
     pub random_state: Cell<u64>,
-    extensions: RefCell<Vec<Box<dyn Any>>>,
+    extensions: RefCell<Vec<(TypeId, Box<dyn Any>)>>,
     pub(crate) strings: Strings,
     pub(crate) lookups: Lookups,
     pub(crate) sites: Sites,
@@ -190,15 +190,21 @@ impl Vm {
     }
 
     /// The VM's one value of a type that a library or the host defines, which starts as its default.
+    #[inline(always)]
     pub fn extension<T: Any + Default>(&self) -> &T {
-        let existing = self.extensions.borrow().iter().find_map(|any| any.downcast_ref::<T>().map(NonNull::from));
-        let Some(value) = existing else {
-            let value = Box::new(T::default());
-            self.extensions.borrow_mut().push(value);
-            return self.extension();
-        };
-        // SAFETY: the box is neither dropped nor lent exclusively while the VM lives.
-        unsafe { value.as_ref() }
+        let extensions = self.extensions.borrow();
+        let existing = extensions.iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, any)| NonNull::from(&**any));
+        drop(extensions);
+        // SAFETY: the box holds the type that it is listed by, and is neither dropped nor lent exclusively while the
+        // VM lives.
+        existing.map_or_else(|| self.add_extension(), |value| unsafe { value.cast().as_ref() })
+    }
+
+    #[cold]
+    fn add_extension<T: Any + Default>(&self) -> &T {
+        let value = Box::new(T::default());
+        self.extensions.borrow_mut().push((TypeId::of::<T>(), value));
+        self.extension()
     }
 
     /// A hash of two words that scripts cannot predict.

@@ -372,6 +372,13 @@ impl Slot {
             (&raw mut (*self.0.get()).head).write_volatile(value.head);
         }
     }
+
+    /// Like `set`, in a long copy, which the compiler may do with wider moves.
+    #[inline(always)]
+    pub(crate) fn set_in_bulk(&self, value: Value<'_>) {
+        // SAFETY: as in `get`.
+        unsafe { self.0.get().write(value.erase()) };
+    }
 }
 
 const _: () = assert!(size_of::<Value>() == 16 && cfg!(target_endian = "little"));

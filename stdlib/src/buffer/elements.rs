@@ -71,6 +71,17 @@ pub(super) fn unpack<T: Element>(
 pub(super) fn pack<T: Element>(buffer: &Buffer, Bytes(offset): Bytes, values: Arguments<'_>) -> Result<()> {
     // Everything is checked first, so that a batch is written whole or not at all.
     buffer.check_write(offset, values.len() * size_of::<T>())?;
+    if values.values().any(|value| T::Input::exact(Some(value)).is_none()) {
+        return pack_coerced::<T>(buffer, offset, values);
+    }
+    for (index, value) in values.values().filter_map(|value| T::Input::exact(Some(value))).enumerate() {
+        T::write(buffer, offset + index * size_of::<T>(), value)?;
+    }
+    Ok(())
+}
+
+#[cold]
+fn pack_coerced<T: Element>(buffer: &Buffer, offset: usize, values: Arguments<'_>) -> Result<()> {
     values.each::<T::Input>().try_for_each(|value| value.map(drop))?;
     values.each().enumerate().try_for_each(|(index, value)| T::write(buffer, offset + index * size_of::<T>(), value?))
 }

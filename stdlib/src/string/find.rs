@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use luwu_vm::{Builtin, Function, Many, Result, Results, Str, This, Value, Vm, leaf, number};
+use luwu_vm::{Builtin, Function, Result, Staged, Str, This, Value, Vm, leaf, number};
 
 use super::pattern::{self, Matcher, Pattern};
+use super::resolve;
 use super::search::find_bytes;
-use super::{Values, deliver, resolve};
 
 /// The offset at which a search from this position starts. It may be past the end.
 #[inline(always)]
@@ -14,63 +14,64 @@ fn starting_offset(subject: &[u8], position: Option<i32>) -> usize {
     position.map_or(0, |position| resolve(position, subject.len()).saturating_sub(1))
 }
 
-/// Appends the first `count` captures of the last match.
+/// Adds the first `count` captures of the last match.
 #[inline(always)]
 fn push_captures<'a>(
-    values: &mut Values<'a>,
+    results: &mut Staged<'a>,
     matcher: &Matcher<'a, '_>,
     whole: &Range<usize>,
     count: usize,
 ) -> Result<()> {
     for index in 0..count {
-        values.push(matcher.value(index, whole)?);
+        results.push(matcher.value(index, whole)?)?;
     }
     Ok(())
 }
 
 #[inline(always)]
-fn push_bounds(values: &mut Values<'_>, whole: &Range<usize>) {
-    values.push((whole.start + 1).into());
-    values.push(whole.end.into());
+fn push_bounds(results: &mut Staged<'_>, whole: &Range<usize>) -> Result<()> {
+    results.push(whole.start + 1)?;
+    results.push(whole.end)
 }
 
 #[inline(always)]
-fn deliver_or_nil(mut values: Values<'_>) -> impl Results<'_> {
-    if values.is_empty() {
-        values.push(Value::NIL);
+fn or_nil(mut results: Staged<'_>) -> Result<Staged<'_>> {
+    if results.count() == 0 {
+        results.push(Value::NIL)?;
     }
-    deliver(values)
+    Ok(results)
 }
 
 #[inline(always)]
 pub(super) fn find<'a>(
     vm: &'a Vm,
+    mut results: Staged<'a>,
     subject: &'a [u8],
     source: &[u8],
     position: Option<i32>,
     is_plain: Option<Value<'_>>,
-) -> Result<impl Results<'a> + use<'a>> {
-    let (from, mut values) = (starting_offset(subject, position), Values::new());
+) -> Result<Staged<'a>> {
+    let from = starting_offset(subject, position);
     if is_plain.is_some_and(Value::is_truthy) || pattern::is_plain(source) {
         if let Some(offset) = subject.get(from..).and_then(|rest| find_bytes(rest, source)) {
-            push_bounds(&mut values, &(from + offset..from + offset + source.len()));
+            push_bounds(&mut results, &(from + offset..from + offset + source.len()))?;
         }
     } else {
         let (is_anchored, source) = pattern::split_anchor(source);
         let pattern = Pattern::get(vm, source)?;
         let mut matcher = Matcher::new(vm, &pattern, subject);
         if let Some(whole) = matcher.search(from, is_anchored)? {
-            push_bounds(&mut values, &whole);
-            push_captures(&mut values, &matcher, &whole, matcher.capture_count())?;
+            push_bounds(&mut results, &whole)?;
+            push_captures(&mut results, &matcher, &whole, matcher.capture_count())?;
         }
     }
-    Ok(deliver_or_nil(values))
+    or_nil(results)
 }
 
-/// Appends what `match` gives for the first match from offset `from`, and returns where that was.
+/// Adds what `match` gives for the first match from offset `from`, and returns where that was.
 #[inline(always)]
 fn push_match<'a>(
-    values: &mut Values<'a>,
+    results: &mut Staged<'a>,
     vm: &'a Vm,
     subject: &'a [u8],
     (is_anchored, source): (bool, &[u8]),
@@ -79,20 +80,20 @@ fn push_match<'a>(
     let pattern = Pattern::get(vm, source)?;
     let mut matcher = Matcher::new(vm, &pattern, subject);
     let Some(whole) = matcher.search(from, is_anchored)? else { return Ok(None) };
-    push_captures(values, &matcher, &whole, matcher.capture_count().max(1))?;
+    push_captures(results, &matcher, &whole, matcher.capture_count().max(1))?;
     Ok(Some(whole))
 }
 
 #[inline(always)]
 pub(super) fn first_match<'a>(
     vm: &'a Vm,
+    mut results: Staged<'a>,
     subject: &'a [u8],
     source: &[u8],
     position: Option<i32>,
-) -> Result<impl Results<'a> + use<'a>> {
-    let mut values = Values::new();
-    push_match(&mut values, vm, subject, pattern::split_anchor(source), starting_offset(subject, position))?;
-    Ok(deliver_or_nil(values))
+) -> Result<Staged<'a>> {
+    push_match(&mut results, vm, subject, pattern::split_anchor(source), starting_offset(subject, position))?;
+    or_nil(results)
 }
 
 // The upvalues of the iterator that `gmatch` returns.
@@ -106,19 +107,12 @@ pub(super) fn each_match<'a>(vm: &'a Vm, subject: &'a Str, source: &'a Str) -> R
 }
 
 #[inline(always)]
-fn next_match<'a>(vm: &'a Vm, This(iterator): This<'a>) -> Result<impl Results<'a>> {
-    let [subject, source] =
-        [SUBJECT, SOURCE].map(|index| iterator.upvalue(index).as_string().map_or(&[][..], Str::bytes));
+fn next_match<'a>(vm: &'a Vm, mut results: Staged<'a>, This(iterator): This<'a>) -> Result<Staged<'a>> {
+    let text = |index| iterator.upvalue(index).as_string().map_or(&[][..], Str::bytes);
     let from = iterator.upvalue(OFFSET).as_number().map_or(0, number::to_i32) as usize;
-    let mut values = Values::new();
     // A `^` is an ordinary byte here.
-    let next = push_match(&mut values, vm, subject, (false, source), from)?
-        .map_or(from, |whole| pattern::resume_after(&whole));
-    Ok(Many(values.len(), move |index: usize| {
-        // The call is made again if the stack has no room for its results, so it advances only as they are taken.
-        if index == 0 {
-            iterator.set_upvalue(vm, OFFSET, next.into());
-        }
-        values[index]
-    }))
+    if let Some(whole) = push_match(&mut results, vm, text(SUBJECT), (false, text(SOURCE)), from)? {
+        iterator.set_upvalue(vm, OFFSET, pattern::resume_after(&whole).into());
+    }
+    Ok(results)
 }

@@ -9,10 +9,8 @@ mod slices;
 mod substitute;
 
 use luwu_vm::{
-    Builder, Builtin, Error, MAX_RESULTS, Many, Metamethod, Result, Results, Table, Type, Value, Vm, error, fast, leaf,
-    until_nul,
+    Builder, Builtin, Error, MAX_RESULTS, Metamethod, Result, Table, Type, Vm, error, fast, leaf, until_nul,
 };
-use smallvec::{Array, SmallVec};
 
 use crate::library::{Library, functions};
 
@@ -23,7 +21,8 @@ pub(crate) static LIBRARY: Library = Library {
         fast!("string.char", slices::from_codes, (_, _)) => "(...number) -> string",
         leaf!("string.find", find::find)
             => "(text: string, pattern: string, start: number?, plain: boolean?) -> (number?, number?, ...string)",
-        Builtin::framed("string.format", |call| call.restarting(format::format)) => "(template: string, ...any) -> string",
+        leaf!("string.format", format::format).or_framed(|call| call.restarting(format::format_with_scripts))
+            => "(template: string, ...any) -> string",
         leaf!("string.gmatch", find::each_match) => "(text: string, pattern: string) -> () -> ...string",
         Builtin::framed("string.gsub", |call| call.restarting(substitute::substitute))
             => "(text: string, pattern: string, replacement: any, limit: number?) -> (string, number)",
@@ -63,17 +62,9 @@ pub(crate) fn check_slice_length(length: usize) -> Result<()> {
     if length > MAX_RESULTS - 3 { Err(error!("stack overflow (string slice too long)")) } else { Ok(()) }
 }
 
-/// Results that had to be made before any was delivered, because making a string can fail.
-type Values<'a> = SmallVec<[Value<'a>; 8]>;
-
-#[inline(always)]
-fn deliver<'a>(values: SmallVec<impl Array<Item = Value<'a>>>) -> impl Results<'a> {
-    Many(values.len(), move |index: usize| values[index])
-}
-
 /// Appends text that is often no more than a separator, for which a call to `memcpy` would be most of the cost.
 #[inline(always)]
-fn push_text(output: &mut Builder, vm: &Vm, text: &[u8]) -> Result<()> {
+pub(crate) fn push_text(output: &mut Builder, vm: &Vm, text: &[u8]) -> Result<()> {
     match *text {
         [] => Ok(()),
         [byte] => output.push_byte(vm, byte),

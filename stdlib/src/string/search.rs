@@ -1,25 +1,63 @@
 //! Searching for bytes, in ways that suit both a short word and a whole file.
+//!
+//! `memchr` is the fastest over a distance, but takes longer to start than most searches take to end. So the first
+//! stretch is searched here.
 
 use memchr::memmem;
+use wide::u8x16;
 
-/// Below this length a vector search has nothing to load, and its call costs more than a loop.
-const MIN_VECTOR_LENGTH: usize = 16;
+/// The bytes that are compared at once.
+const BLOCK: usize = 16;
 
-/// How many false starts cost about as much as preparing a `memmem` search.
-const MAX_FALSE_STARTS: usize = 8;
+/// How far a search for a byte, or for several, goes before `memchr` is worth starting.
+const NEAR_BYTE: usize = 128;
+const NEAR_TEXT: usize = 256;
+
+/// A bit for each byte of the block at `start` that is one of `wanted`.
+#[inline(always)]
+fn matches<const N: usize>(haystack: &[u8], start: usize, wanted: [u8; N]) -> u32 {
+    let block = u8x16::from_array(haystack[start..].first_chunk().copied().expect("the block is in the haystack"));
+    wanted.into_iter().fold(u8x16::splat(0), |found, byte| found | block.simd_eq(u8x16::splat(byte))).to_bitmask()
+}
+
+/// The first answer for the start of a block, of those that cover `length` bytes. The last two may overlap.
+#[inline(always)]
+fn find_in_blocks(length: usize, mut search: impl FnMut(usize) -> Option<usize>) -> Option<usize> {
+    let (mut start, last) = (0, length - BLOCK);
+    loop {
+        match search(start) {
+            None if start < last => start = last.min(start + BLOCK),
+            answer => return answer,
+        }
+    }
+}
+
+/// The offset of the first byte that is one of `wanted`.
+#[inline(always)]
+pub(super) fn find_any<const N: usize>(haystack: &[u8], wanted: [u8; N]) -> Option<usize> {
+    if haystack.len() < BLOCK {
+        return haystack.iter().position(|&byte| wanted.iter().fold(false, |found, &other| found | (other == byte)));
+    }
+    find_in_blocks(haystack.len(), |start| {
+        let found = matches(haystack, start, wanted);
+        (found != 0).then(|| start + found.trailing_zeros() as usize)
+    })
+}
 
 /// The offset of the first `byte`.
 #[inline(always)]
 pub(super) fn find_byte(haystack: &[u8], byte: u8) -> Option<usize> {
-    if haystack.len() < MIN_VECTOR_LENGTH {
-        haystack.iter().position(|&other| other == byte)
-    } else {
-        memchr::memchr(byte, haystack)
-    }
+    let (near, far) = haystack.split_at(haystack.len().min(NEAR_BYTE));
+    find_any(near, [byte]).or_else(|| if far.is_empty() { None } else { find_far(far, byte) })
+}
+
+#[inline(never)]
+fn find_far(far: &[u8], byte: u8) -> Option<usize> {
+    memchr::memchr(byte, far).map(|offset| NEAR_BYTE + offset)
 }
 
 /// The offset of the first `needle`, in linear time.
-#[inline]
+#[inline(always)]
 pub(super) fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match *needle {
         [] => Some(0),
@@ -29,15 +67,46 @@ pub(super) fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
 }
 
 fn find_several(haystack: &[u8], needle: &[u8], first: u8, last: u8) -> Option<usize> {
-    let starts = haystack.get(..=haystack.len().checked_sub(needle.len())?)?;
-    let mut start = 0;
-    for _ in 0..MAX_FALSE_STARTS {
-        start += find_byte(&starts[start..], first)?;
-        let candidate = &haystack[start..start + needle.len()];
-        if candidate.last() == Some(&last) && candidate == needle {
-            return Some(start);
-        }
-        start += 1;
+    let ends = haystack.get(needle.len() - 1..)?;
+    let is_whole = |start: usize| needle.len() == 2 || haystack[start..].starts_with(needle);
+    if ends.len() < BLOCK {
+        return (0..ends.len()).find(|&start| haystack[start] == first && ends[start] == last && is_whole(start));
     }
-    memmem::find(&haystack[start..], needle).map(|offset| start + offset)
+    let near = find_in_blocks(ends.len().min(NEAR_TEXT), |block| {
+        let mut candidates = matches(haystack, block, [first]) & matches(ends, block, [last]);
+        while candidates != 0 {
+            let start = block + candidates.trailing_zeros() as usize;
+            if is_whole(start) {
+                return Some(start);
+            }
+            candidates &= candidates - 1;
+        }
+        None
+    });
+    if near.is_some() || ends.len() <= NEAR_TEXT {
+        return near;
+    }
+    memmem::find(&haystack[NEAR_TEXT..], needle).map(|offset| NEAR_TEXT + offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{BLOCK, NEAR_TEXT, find_bytes};
+
+    #[test]
+    fn a_needle_is_found_at_any_offset_among_near_misses() {
+        for needle in [&b"n"[..], b"no", b"needle", b"not a short needle at all"] {
+            let mut near_miss = needle.to_vec();
+            near_miss[needle.len() / 2] = b'-';
+            for length in 0..NEAR_TEXT + 3 * BLOCK {
+                let background: Vec<u8> = near_miss.iter().copied().cycle().take(length).collect();
+                assert_eq!(find_bytes(&background, needle), None);
+                for offset in 0..(length + 1).saturating_sub(needle.len()) {
+                    let mut haystack = background.clone();
+                    haystack[offset..offset + needle.len()].copy_from_slice(needle);
+                    assert_eq!(find_bytes(&haystack, needle), haystack.windows(needle.len()).position(|w| w == needle));
+                }
+            }
+        }
+    }
 }

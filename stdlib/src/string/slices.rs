@@ -1,6 +1,6 @@
 //! The functions that take a string apart, or make one, byte by byte.
 
-use luwu_vm::{Arguments, MAX_ARRAY, MAX_LENGTH, Many, Result, Results, Str, Table, Vm, error};
+use luwu_vm::{Arguments, MAX_ARRAY, MAX_LENGTH, Many, Result, Results, Str, Table, Type, Vm, error};
 
 use super::search::find_bytes;
 use super::{check_slice_length, resolve};
@@ -118,11 +118,12 @@ pub(super) fn split<'a>(vm: &'a Vm, text: &[u8], separator: Option<&[u8]>) -> Re
     let separator = separator.unwrap_or(b",");
     match *separator {
         [] => list_of_strings(vm, text.len(), text.chunks(1)),
-        [byte] => list_of_strings(vm, memchr::memchr_iter(byte, text).count() + 1, pieces(text, separator)),
+        [byte] => list_of_strings(vm, memchr::memchr_iter(byte, text).count() + 1, pieces(text, &[byte])),
         _ => list_of_strings(vm, pieces(text, separator).count(), pieces(text, separator)),
     }
 }
 
+#[inline(always)]
 fn pieces<'a>(text: &'a [u8], separator: &[u8]) -> impl Iterator<Item = &'a [u8]> {
     let mut remainder = Some(text);
     std::iter::from_fn(move || {
@@ -133,8 +134,9 @@ fn pieces<'a>(text: &'a [u8], separator: &[u8]) -> impl Iterator<Item = &'a [u8]
     })
 }
 
+#[inline(always)]
 fn list_of_strings<'a, 'p>(vm: &'a Vm, count: usize, pieces: impl Iterator<Item = &'p [u8]>) -> Result<&'a Table> {
-    let list = vm.table_with_capacity(count.min(MAX_ARRAY), 0)?;
+    let list = vm.table_for(vm.name_of(Type::String).into(), count.min(MAX_ARRAY), 0)?;
     for (key, piece) in (1..).zip(pieces) {
         vm.check_interrupt()?;
         list.set_at(vm, key, vm.string(piece)?.into())?;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use luwu_vm::{Builder, Call, Flow, Metamethod, Result, Str, Type, Value, View, Vm, error};
+use luwu_vm::{Builder, Call, Flow, Metamethod, Result, Str, Type, Value, Vm, error};
 
 use super::pattern::{self, Capture, Matcher, Pattern};
 use super::push_text;
@@ -126,11 +126,10 @@ impl Substitution {
             return Ok(());
         }
         self.catch_up(vm, subject)?;
-        match value.view() {
-            View::String(text) => push_text(&mut self.output, vm, text.bytes()),
-            View::Number(number) => self.output.push(vm, &luwu_vm::number::format(number)),
-            _ => Err(vm.error(format!("invalid replacement value (a {})", vm.type_name(value)))),
+        if self.output.push_value(vm, value)? {
+            return Ok(());
         }
+        Err(vm.error(format!("invalid replacement value (a {})", vm.type_name(value))))
     }
 
     /// Appends a replacement string, with the captures that it names.
@@ -147,7 +146,7 @@ impl Substitution {
             };
             match piece {
                 Capture::Text(text) => push_text(&mut self.output, vm, text)?,
-                Capture::Position(position) => self.output.push(vm, itoa::Buffer::new().format(position).as_bytes())?,
+                Capture::Position(position) => self.output.push_integer(vm, position as i64)?,
             }
             template = &template[escape + 2..];
         }

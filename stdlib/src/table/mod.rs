@@ -7,8 +7,8 @@ mod search;
 mod sort;
 
 use luwu_vm::{
-    Arguments, Builtin, Call, Flow, Function, MAX_RESULTS, Many, Metamethod, Result, Table, Value, Vm, argument_error,
-    error, fast, leaf,
+    Arguments, Builtin, Call, Cursor, Flow, Function, MAX_RESULTS, Metamethod, Result, Results, Table, Value, Vm,
+    argument_error, error, fast, leaf,
 };
 
 use crate::library::{Library, functions};
@@ -82,28 +82,19 @@ fn length(vm: &Vm, table: &Table) -> usize {
 }
 
 fn largest_key(vm: &Vm, table: &Table) -> f64 {
-    table.pairs(vm).filter_map(|(key, _)| key.as_number()).fold(0.0, math::larger)
+    // The length is a key, unless it is zero, and the array's earlier ones are smaller.
+    let length = table.len(vm);
+    let mut cursor = Cursor(length as u32);
+    let later = std::iter::from_fn(|| table.advance(vm, &mut cursor));
+    later.filter_map(|(key, _)| key.as_number()).fold(length as f64, math::larger)
 }
 
 fn create<'a>(vm: &'a Vm, size: i32, value: Option<Value<'_>>) -> Result<&'a Table> {
-    /// How many elements are stored one by one. Past that, copying those that are there is quicker.
-    const STORED: usize = 32;
-    let size = usize::try_from(size).map_err(|_| argument_error!(1, "size out of range"))?;
-    let table = vm.table_with_capacity(size, 0)?;
-    if let Some(value) = value {
-        let mut filled = size.min(STORED);
-        table.set_list(vm, 0, filled, |_| value)?;
-        while filled < size {
-            let count = filled.min(size - filled);
-            moving::copy(vm, table, filled as isize + 1, table, 1, count)?;
-            filled += count;
-        }
-    }
-    Ok(table)
+    vm.filled_list(usize::try_from(size).map_err(|_| argument_error!(1, "size out of range"))?, value.into())
 }
 
 fn pack<'a>(vm: &'a Vm, values: Arguments<'_>) -> Result<&'a Table> {
-    let table = vm.table_with_capacity(values.len(), 1)?;
+    let table = vm.table_for(values.value(0), values.len(), 1)?;
     table.set_list(vm, 0, values.len(), |index| values.value(index))?;
     table.set_field(vm, "n", values.len())?;
     Ok(table)
@@ -116,13 +107,14 @@ fn span(vm: &Vm, table: &Table, first: Option<i32>, last: Option<i32>) -> (isize
     (first as isize, if first > last { 0 } else { (last.abs_diff(first) as usize).saturating_add(1) })
 }
 
-pub(crate) fn unpack<'a>(vm: &'a Vm, arguments: Arguments<'a>) -> Result<Many<impl FnMut(usize) -> Value<'a>>> {
+#[inline(always)]
+pub(crate) fn unpack<'a>(vm: &'a Vm, arguments: Arguments<'a>) -> Result<impl Results<'a>> {
     let table: &Table = arguments.get(0)?;
     let (first, count) = span(vm, table, arguments.get(1)?, arguments.get(2)?);
     if count > MAX_RESULTS.saturating_sub(arguments.len()) {
         return Err(error!("too many results to unpack"));
     }
-    Ok(Many(count, move |index| table.get_at(vm, first + index as isize)))
+    Ok(table.elements(vm, first, count))
 }
 
 /// Calls the second argument with the top two values. Returns whether it gave a result, which is then on top.

@@ -1,6 +1,7 @@
 //! Looking for a value among a table's elements, with `==`: `table.find` and `table.discard`.
 
 use luwu_vm::{Call, Error, Flow, Metamethod, Result, Str, Table, Value, Vm, argument_error};
+use smallvec::SmallVec;
 
 use super::{moving, subject};
 
@@ -74,7 +75,7 @@ pub(super) fn discard(mut call: Call<'_>) -> Result<Flow> {
     subject(&call)?.check_writable()?;
     let length = subject(&call)?.len(&call) as isize;
     // Nothing moves until every match is known, so `__eq` sees the table whole, and leaves it so if it fails.
-    let mut matches: Vec<isize> = Vec::new();
+    let mut matches = SmallVec::<[isize; 8]>::new();
     while matches.len() < limit as usize
         && let Some(key) = search(&mut call, matches.last().map_or(1, |key| key + 1), |key, _| key > length)?
     {

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use luwu_vm::{Call, Error, Flow, Function, Result, Str, Table, Value, Vm, error};
+use smallvec::SmallVec;
 
 use super::quicksort::{self, Sequence};
 use super::subject;
@@ -34,20 +35,19 @@ struct InTable<'vm, const HAS_COMPARATOR: bool> {
 }
 
 impl<const HAS_COMPARATOR: bool> Sequence for InTable<'_, HAS_COMPARATOR> {
-    #[inline(always)]
+    #[inline(never)]
     fn is_less(&mut self, a: usize, b: usize) -> Result<bool> {
-        let call = &mut self.call;
-        let table = subject(call)?;
-        call.check_interrupt_before(|| table.get_at(call, a as isize + 1).as_string().map_or(0, Str::len))?;
-        if HAS_COMPARATOR {
-            call.push(call.get(COMPARATOR))?;
+        #[inline(always)]
+        fn operands<'a>(call: &'a Call<'_>, a: usize, b: usize) -> Result<[Value<'a>; 3]> {
+            let table = subject(call)?;
+            Ok([call.get(COMPARATOR), table.get_at(call, a as isize + 1), table.get_at(call, b as isize + 1)])
         }
-        call.push(table.get_at(call, a as isize + 1))?;
-        call.push(table.get_at(call, b as isize + 1))?;
+        let call = &mut self.call;
+        call.check_interrupt()?;
         let is_less = if HAS_COMPARATOR {
-            call.call_for_one(2)?;
-            call.pop().is_truthy()
+            call.call_with(|call| operands(call, a, b))?.is_truthy()
         } else {
+            operands(call, a, b)?[1..].iter().try_for_each(|&operand| call.push(operand))?;
             call.less_than()?
         };
         // Moving holes about can change the length too, but cannot put anything after the last element.
@@ -60,10 +60,7 @@ impl<const HAS_COMPARATOR: bool> Sequence for InTable<'_, HAS_COMPARATOR> {
 
     #[inline(always)]
     fn swap(&mut self, a: usize, b: usize) -> Result<()> {
-        let (vm, table, a, b) = (&*self.call, subject(&self.call)?, a as isize + 1, b as isize + 1);
-        let (at_a, at_b) = (table.get_at(vm, a), table.get_at(vm, b));
-        table.set_at(vm, a, at_b)?;
-        table.set_at(vm, b, at_a)
+        subject(&self.call)?.swap(&self.call, a as isize + 1, b as isize + 1)
     }
 }
 
@@ -129,12 +126,10 @@ struct Text<'a> {
 }
 
 impl<'a> Plain<'a> for Text<'a> {
+    #[inline(always)]
     fn new(value: Value<'a>) -> Option<Self> {
         let string = value.as_string().filter(|string| string.len() <= MAX_PLAIN_STRING)?;
-        let mut prefix = [0; size_of::<u64>()];
-        let length = prefix.len().min(string.len());
-        prefix[..length].copy_from_slice(&string.bytes()[..length]);
-        Some(Text { prefix: u64::from_be_bytes(prefix), string })
+        Some(Text { prefix: string.prefix(), string })
     }
 
     fn value(self) -> Value<'a> {
@@ -152,16 +147,16 @@ fn sort_copy<'a, T: Plain<'a>>(vm: &'a Vm, table: &Table, length: usize) -> Resu
     if !vm.has_room_for(length * size_of::<T>()) {
         return Ok(false);
     }
-    let mut elements = (1..=length as isize).map_while(|key| T::new(table.get_at(vm, key))).peekable();
-    let mut copy = Vec::new();
-    if elements.peek().is_some() {
-        copy.try_reserve_exact(length).map_err(|_| Error::MEMORY)?;
-        copy.extend(elements);
+    let mut copy = SmallVec::<[T; 16]>::new();
+    for key in 1..length + 1 {
+        let Some(element) = T::new(table.get_at(vm, key as isize)) else { return Ok(false) };
+        if key == 1 {
+            copy.try_reserve_exact(length).map_err(|_| Error::MEMORY)?;
+        }
+        copy.push(element);
     }
-    if copy.len() < length {
-        return Ok(false);
-    }
-    sort_in_batches(vm, &mut copy)?;
+    let copy = copy.as_mut_slice();
+    sort_in_batches(vm, copy)?;
     table.set_list(vm, 0, length, |index| copy[index].value())?;
     Ok(true)
 }

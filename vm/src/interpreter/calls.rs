@@ -162,12 +162,7 @@ fn call_leaf<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -
 fn leaf_failed<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, error: Error) -> Control {
     let (site, next) = ip.read::<CallSite>();
     vm.frame().ip.set(next);
-    let function = set_top::<OPEN>(site, regs, vm);
-    let action = function
-        .get()
-        .as_native()
-        .map_or(Err(error), |leaf| machine::finish_leaf(vm, leaf, function, site.wanted, Err(error)));
-    machine::conclude_with(vm, action)
+    machine::fail_leaf(vm, set_top::<OPEN>(site, regs, vm), site.wanted, error)
 }
 
 /// Puts the top after a call's arguments, and returns the function's place.

@@ -2,13 +2,25 @@
 
 use super::arithmetic::Binary;
 use super::machine::{Action, call_metamethod};
-use super::{Control, Ip, current, slow, store};
+use super::{Control, Ip, current, poll, slow, store};
 use crate::operations::is_text;
 use crate::thread::{Place, Register, Want, Wanted};
-use crate::{Metamethod, Result, Vm};
+use crate::{Metamethod, Result, Type, Vm};
+
+/// Runs `otherwise` unless the instruction's registers can simply be joined.
+#[inline(always)]
+fn join_or(ip: Ip, regs: Place, vm: &Vm, otherwise: impl FnOnce() -> Control) -> Control {
+    let (op, next) = ip.read::<Binary<()>>();
+    vm.frame().ip.set(next);
+    let Ok(joined) = vm.join(regs.at(op.left).slots(op.right.index() + 1 - op.left.index())) else {
+        return otherwise();
+    };
+    regs.at(op.target).set(joined.into());
+    poll(next, regs, vm, 0.0)
+}
 
 pub(super) fn concat(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
-    slow(ip, regs, vm, |op: &Binary<()>, regs, vm| concatenate(vm, regs, op.right))
+    join_or(ip, regs, vm, || slow(ip, regs, vm, |op: &Binary<()>, regs, vm| concatenate(vm, regs, op.right)))
 }
 
 /// Concatenates the running instruction's registers up to `last`, from the right.
@@ -31,6 +43,14 @@ pub(super) fn concatenate(vm: &Vm, regs: Place, last: Register) -> Result<Action
 }
 
 pub(super) fn interpolate(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
+    if vm.type_metatable(Type::Number).is_some() {
+        return interpolate_anything(ip, regs, vm);
+    }
+    join_or(ip, regs, vm, || interpolate_anything(ip, regs, vm))
+}
+
+#[inline(always)]
+fn interpolate_anything(ip: Ip, regs: Place, vm: &Vm) -> Control {
     slow(ip, regs, vm, |op: &Binary<()>, regs, vm| interpolate_from(vm, regs, op.left))
 }
 

@@ -4,11 +4,11 @@
 //! stop at the first hole, its state is the table, and its control is the cursor as an integer.
 
 use super::branches::take;
-use super::machine::{Action, call_metamethod};
+use super::machine::{self, Action, call_metamethod};
 use super::{Control, Ip, calls, current, dispatch, poll, slow, tier};
 use crate::thread::{Place, Register, Want, Wanted};
 use crate::value::tag;
-use crate::{Cursor, Metamethod, Result, Role, Table, Value, Vm, keep_branch};
+use crate::{Cursor, Error, Metamethod, Result, Role, Table, Value, Vm, keep_branch};
 
 #[repr(C)]
 pub(super) struct Loop {
@@ -231,8 +231,33 @@ fn call_iterator(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
         Some(closure) if calls::try_enter(vm, closure, closure.entry.get(), function, 2, wanted, next) => {
             poll(closure.entry.get(), function.add(1), vm, accumulator)
         }
-        _ => iterate_anything(ip, regs, vm, accumulator),
+        _ => call_leaf_iterator(ip, regs, vm, accumulator),
     }
+}
+
+/// Steps a loop whose iterator and arguments have been pushed, without a frame if the iterator is a leaf function.
+#[inline(never)]
+fn call_leaf_iterator(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+    let (op, next) = ip.read::<Loop>();
+    let function = regs.at(op.control).add(3);
+    let Some(leaf) = function.get().as_native().and_then(|native| native.builtin.leaf) else {
+        return iterate_anything(ip, regs, vm, accumulator);
+    };
+    vm.frame().ip.set(next);
+    match leaf(vm, function, 2) {
+        Ok(results) => {
+            function.pad(results, op.variables.into());
+            dispatch(next, regs, vm, 0.0)
+        }
+        Err(error) => super::resume(vm, leaf_iterator_failed(op, function, vm, error)),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn leaf_iterator_failed(op: &Loop, function: Place, vm: &Vm, error: Error) -> Control {
+    vm.stack.top.set(function.add(3));
+    machine::fail_leaf(vm, function, Wanted::results(Some(op.variables.into())), error)
 }
 
 pub(super) fn iterate_result(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {

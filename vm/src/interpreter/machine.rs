@@ -136,6 +136,12 @@ pub(super) fn finish_leaf(
     }
 }
 
+/// Goes on from the `error` of the leaf function at `function`, which a handler called.
+pub(super) fn fail_leaf(vm: &Vm, function: Place, wanted: Wanted, error: Error) -> Control {
+    let leaf = function.get().as_native();
+    conclude_with(vm, leaf.map_or(Err(error), |leaf| finish_leaf(vm, leaf, function, wanted, Err(error))))
+}
+
 /// Calls the value at `function`, and goes as far as it can without the loop in `drive`.
 #[inline(never)]
 pub(super) fn call_directly(vm: &Vm, function: Place, wanted: Wanted) -> Control {

@@ -10,6 +10,7 @@
 
 mod arithmetic;
 mod branches;
+mod callback;
 mod calls;
 mod chain;
 mod code;
@@ -279,6 +280,11 @@ fn run(vm: &Vm, action: Action) -> Result<()> {
 
 /// Calls the value at `function` with the values above it, and leaves all of its results in their place.
 pub(crate) fn call_from_native(vm: &Vm, function: Place) -> Result<()> {
+    call_inline(vm, function)
+}
+
+#[inline(always)]
+fn call_inline(vm: &Vm, function: Place) -> Result<()> {
     vm.nest()?;
     run(vm, Action::Call(function, Wanted::new(Want::Entry, 0)))?;
     vm.nested.update(|nested| nested - 1);

@@ -128,6 +128,9 @@ pub trait Leaf {
     fn call<'a>(arguments: Arguments<'a>) -> Result<impl Results<'a>>;
 }
 
+/// The fewest results that are copied as a block.
+const MANY_RESULTS: usize = 16;
+
 struct StackSink<'a>(&'a Vm, Place);
 
 impl Sink for StackSink<'_> {
@@ -141,7 +144,11 @@ impl Sink for StackSink<'_> {
             vm.stack_needed.set(count);
             return Err(Error::NEEDS_STACK);
         }
-        (0..count).for_each(|index| first.add(index).set(value(index)));
+        if count >= MANY_RESULTS {
+            (0..count).for_each(|index| first.add(index).slot().set_in_bulk(value(index)));
+        } else {
+            (0..count).for_each(|index| first.add(index).set(value(index)));
+        }
         Ok(count)
     }
 }

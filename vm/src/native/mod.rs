@@ -17,4 +17,4 @@ pub use host::{HostFinalizer, HostFunction, HostPart};
 pub use parameters::{Argument, Arguments, Parameter, This, Typed};
 pub(crate) use protect::Checkpoint;
 pub use protect::Handler;
-pub use results::{MAX_RESULTS, Many, Maybe, Results};
+pub use results::{Either, MAX_RESULTS, Many, Maybe, Results, Staged};

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::value::Slot;
-use crate::{Buffer, Error, Function, Result, Str, Table, Thread, Userdata, Value, Vm, number};
+use crate::{Buffer, Error, Function, Result, Staged, Str, Table, Thread, Userdata, Value, Vm, number};
 
 /// A type that one argument converts to.
 ///
@@ -139,6 +139,12 @@ impl<'a> Arguments<'a> {
         (0..self.len()).map(move |index| self.get(index))
     }
 
+    /// Each of them, as it is.
+    #[inline(always)]
+    pub fn values(self) -> impl ExactSizeIterator<Item = Value<'a>> {
+        self.slots.iter().map(Slot::get)
+    }
+
     /// All but the first `count`.
     #[inline(always)]
     pub fn skip(self, count: usize) -> Arguments<'a> {
@@ -149,7 +155,7 @@ impl<'a> Arguments<'a> {
 /// A leaf function's parameter that is the function itself, for its upvalues. It takes no argument.
 pub struct This<'a>(pub &'a Function);
 
-/// The type of a leaf function's parameter: an [`Argument`], `&Vm`, [`This`] or [`Arguments`].
+/// The type of a leaf function's parameter: an [`Argument`], `&Vm`, [`This`], [`Staged`] or [`Arguments`].
 pub trait Parameter<'a>: Sized {
     /// The fewest and the most arguments that it takes.
     const ARITY: (usize, usize);
@@ -184,6 +190,16 @@ impl<'a> Parameter<'a> for This<'a> {
     #[inline(always)]
     fn take(arguments: &mut Arguments<'a>) -> Result<Self> {
         arguments.callee.and_then(|slot| slot.get().as_function()).map(This).ok_or(Error::THROWN)
+    }
+}
+
+impl<'a> Parameter<'a> for Staged<'a> {
+    const ARITY: (usize, usize) = (0, 0);
+
+    #[inline(always)]
+    fn take(arguments: &mut Arguments<'a>) -> Result<Self> {
+        let function = arguments.callee.ok_or(Error::THROWN)?;
+        Ok(Staged::new(arguments.vm, function.into(), arguments.taken + arguments.len()))
     }
 }
 

@@ -1,12 +1,13 @@
 //! How a leaf function's return type becomes a call's results.
 
-use crate::{Arguments, Result, Value};
+use crate::thread::Place;
+use crate::{Arguments, Error, Result, Value, Vm};
 
 /// The most results of one call.
 pub const MAX_RESULTS: usize = 1_000_000;
 
 /// What a leaf function returns: `()`, anything that is `Into<Value>` (where `None` is `nil`), a tuple of those,
-/// [`Maybe`], [`Many`], some of its [`Arguments`], or a `Result` of any of them.
+/// [`Maybe`], [`Many`], [`Staged`], [`Either`], some of its [`Arguments`], or a `Result` of any of them.
 pub trait Results<'a> {
     /// Whether there are never any.
     const IS_EMPTY: bool = false;
@@ -20,6 +21,68 @@ pub struct Maybe<T>(pub Option<T>);
 
 /// A number of results, and the function that gives the one at each index. The caller checks [`MAX_RESULTS`].
 pub struct Many<F>(pub usize, pub F);
+
+/// Results of one type or of another.
+#[allow(missing_docs)]
+pub enum Either<A, B> {
+    Left(A),
+    Right(B),
+}
+
+/// Results that are made one at a time, where making one can fail. As a parameter it takes no argument.
+///
+/// They wait on the stack above the arguments, which are still there if the call has to be made again.
+pub struct Staged<'a> {
+    vm: &'a Vm,
+    function: Place,
+    first: Place,
+    count: usize,
+}
+
+impl<'a> Staged<'a> {
+    /// For the leaf function at `function`, which has at most `arguments` arguments.
+    #[inline(always)]
+    pub(super) fn new(vm: &'a Vm, function: Place, arguments: usize) -> Staged<'a> {
+        Staged { vm, function, first: function.add(1 + arguments), count: 0 }
+    }
+
+    /// Adds a result. The caller checks [`MAX_RESULTS`].
+    #[inline(always)]
+    pub fn push(&mut self, value: impl Into<Value<'a>>) -> Result<()> {
+        let place = self.first.add(self.count);
+        if place >= self.vm.stack.limit.get() {
+            crate::cold();
+            self.vm.stack_needed.set(place.since(self.function) + self.count / 2 + 1);
+            return Err(Error::NEEDS_STACK);
+        }
+        place.set(value.into());
+        self.count += 1;
+        Ok(())
+    }
+
+    /// How many have been added.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
+impl<'a> Results<'a> for Staged<'a> {
+    #[inline(always)]
+    fn deliver<S: super::Sink>(self, sink: S) -> Result<S::Output> {
+        sink.accept(self.count, |index| self.first.add(index).get())
+    }
+}
+
+impl<'a, A: Results<'a>, B: Results<'a>> Results<'a> for Either<A, B> {
+    #[inline(always)]
+    fn deliver<S: super::Sink>(self, sink: S) -> Result<S::Output> {
+        match self {
+            Either::Left(results) => results.deliver(sink),
+            Either::Right(results) => results.deliver(sink),
+        }
+    }
+}
 
 impl<'a> Results<'a> for () {
     const IS_EMPTY: bool = true;

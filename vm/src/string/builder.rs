@@ -2,8 +2,8 @@
 
 use std::ptr::NonNull;
 
-use super::MAX_LENGTH;
-use crate::{Error, ExternalMemory, Result, Scratch, Str, Vm, error};
+use super::{MAX_LENGTH, Tiny};
+use crate::{Error, ExternalMemory, Result, Scratch, Str, Value, Vm, error, number};
 
 /// The largest scratch buffer that the VM keeps between uses.
 const MAX_KEPT: usize = 64 * 1024;
@@ -71,6 +71,52 @@ impl Builder {
     pub fn push_byte(&mut self, vm: &Vm, byte: u8) -> Result<()> {
         self.reserve(vm, 1)?.push(byte);
         Ok(())
+    }
+
+    /// Appends a string.
+    #[inline(always)]
+    pub fn push_string(&mut self, vm: &Vm, string: &Str) -> Result<()> {
+        if self.try_push_tiny(string.tiny()) { Ok(()) } else { self.push_slowly(vm, string.bytes()) }
+    }
+
+    /// Appends a number, as `tostring` writes it.
+    pub fn push_number(&mut self, vm: &Vm, x: f64) -> Result<()> {
+        if self.try_push_tiny(Tiny::of_number(x)) { Ok(()) } else { self.push_slowly(vm, &number::format(x)) }
+    }
+
+    /// Appends an integer, in decimal.
+    pub fn push_integer(&mut self, vm: &Vm, integer: i64) -> Result<()> {
+        if self.try_push_tiny(Tiny::of_integer(integer)) {
+            return Ok(());
+        }
+        self.push_slowly(vm, itoa::Buffer::new().format(integer).as_bytes())
+    }
+
+    /// Appends the value if it is a string or a number, and says whether it is.
+    #[inline(always)]
+    pub fn push_value(&mut self, vm: &Vm, value: Value<'_>) -> Result<bool> {
+        match (value.as_string(), value.as_number()) {
+            (Some(string), _) => self.push_string(vm, string).map(|()| true),
+            (_, Some(x)) => self.push_number(vm, x).map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    #[inline(always)]
+    fn try_push_tiny(&mut self, text: Option<Tiny>) -> bool {
+        let start = self.bytes.len();
+        let Some(text) = text.filter(|_| self.bytes.capacity() - start >= Tiny::SIZE) else { return false };
+        // SAFETY: there is room for the word, which covers the bytes that are added.
+        unsafe {
+            self.bytes.as_mut_ptr().add(start).cast::<u128>().write_unaligned(text.word);
+            self.bytes.set_len(start + text.length);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn push_slowly(&mut self, vm: &Vm, bytes: &[u8]) -> Result<()> {
+        self.push(vm, bytes)
     }
 
     /// The bytes so far.

@@ -8,16 +8,22 @@ mod builder;
 mod concat;
 mod host;
 mod intern;
+mod set;
+mod tiny;
+mod writer;
 
 use std::cell::Cell;
 use std::fmt;
 
 pub use builder::Builder;
 pub(crate) use concat::{Bytes, StringView};
-pub(crate) use intern::{Strings, shrink_set};
+pub(crate) use intern::Strings;
+pub(crate) use set::shrink_set;
+pub(crate) use tiny::Tiny;
+use writer::Writer;
 
 use crate::heap::{Header, Kind, Object};
-use crate::{Error, Result, Value, View, Vm, number};
+use crate::{Error, Result, Value, View, Vm};
 
 /// The length of the longest string or buffer.
 pub const MAX_LENGTH: usize = 1 << 30;
@@ -26,6 +32,7 @@ pub const MAX_LENGTH: usize = 1 << 30;
 pub(crate) const MAX_SHORT: usize = 47;
 
 /// The part of a string that Luau sees where it handles one as a C string.
+#[inline]
 pub fn until_nul(text: &[u8]) -> &[u8] {
     text.split(|&byte| byte == 0).next().unwrap_or(text)
 }
@@ -79,8 +86,18 @@ impl Str {
     /// Its order, by bytes.
     #[inline(always)]
     pub fn compare(&self, other: &Str) -> std::cmp::Ordering {
-        // Most pairs differ at once, and that needs no call.
-        self.bytes().first().cmp(&other.bytes().first()).then_with(|| self.bytes().cmp(other.bytes()))
+        // Most pairs differ early, and that needs no call.
+        match (self.first_word(), other.first_word()) {
+            (Some(a), Some(b)) if a as u64 != b as u64 => (a as u64).swap_bytes().cmp(&(b as u64).swap_bytes()),
+            _ => self.bytes().cmp(other.bytes()),
+        }
+    }
+
+    /// Its first eight bytes, as a number. Strings whose prefixes differ are in the order of those.
+    #[inline(always)]
+    pub fn prefix(&self) -> u64 {
+        let of_view = || Tiny::of(&self.bytes()[..self.len().min(8)]).map_or(0, |text| text.word);
+        (self.first_word().unwrap_or_else(of_view) as u64).swap_bytes()
     }
 
     /// Whether it has no bytes.
@@ -120,8 +137,12 @@ impl Vm {
         match *bytes.as_ref() {
             [byte] => self.character(byte),
             ref bytes if bytes.len() <= MAX_SHORT => self.intern(bytes),
-            ref bytes => self.inline_string(bytes.len(), 0, [bytes]),
+            ref bytes => self.long_string(bytes),
         }
+    }
+
+    fn long_string(&self, bytes: &[u8]) -> Result<&Str> {
+        self.inline_string(bytes.len(), 0, |writer| writer.bytes(bytes))
     }
 
     /// The string of `length` bytes that `fill` writes over zeros. It saves a long string a copy.
@@ -142,6 +163,7 @@ impl Vm {
 
     #[inline]
     fn blank_string(&self, length: usize, hash: u32) -> Result<&Str> {
+        assert!(length >= Tiny::SIZE);
         if length > MAX_LENGTH {
             return Err(Error::MEMORY);
         }
@@ -151,12 +173,14 @@ impl Vm {
         Ok(string)
     }
 
-    /// A new string of `pieces`, whose lengths add up to `length`.
-    #[inline]
-    fn inline_string<'p>(&self, length: usize, hash: u32, pieces: impl IntoIterator<Item = &'p [u8]>) -> Result<&Str> {
+    /// A new string of the `length` bytes that `write` gives, which are too many to be [`Tiny`].
+    #[inline(always)]
+    fn inline_string(&self, length: usize, hash: u32, write: impl FnOnce(&mut Writer)) -> Result<&Str> {
         let string = self.blank_string(length, hash)?;
         // SAFETY: the string has room for `length` bytes, and nothing else sees them yet.
-        unsafe { write_pieces(string.trailer(), length, pieces) };
+        let mut writer = unsafe { Writer::new(string.trailer(), length) };
+        write(&mut writer);
+        writer.finish();
         Ok(string)
     }
 
@@ -165,24 +189,8 @@ impl Vm {
     pub fn coerce_string<'a>(&'a self, value: Value<'a>) -> Result<Option<&'a Str>> {
         match value.view() {
             View::String(string) => Ok(Some(string)),
-            View::Number(number) => self.string(&*number::format(number)).map(Some),
+            View::Number(number) => self.number_string(number).map(Some),
             _ => Ok(None),
         }
     }
-}
-
-/// Copies `pieces`, whose lengths add up to `length`, to `target`.
-///
-/// # Safety
-/// `target` has room for `length` bytes, and they overlap no piece.
-#[inline(always)]
-unsafe fn write_pieces<'p>(target: *mut u8, length: usize, pieces: impl IntoIterator<Item = &'p [u8]>) {
-    let mut written = 0;
-    for piece in pieces {
-        assert!(piece.len() <= length - written);
-        // SAFETY: the assertion keeps the copy within the room that the caller vouches for.
-        unsafe { target.add(written).copy_from_nonoverlapping(piece.as_ptr(), piece.len()) };
-        written += piece.len();
-    }
-    assert!(written == length);
 }

@@ -283,9 +283,10 @@ impl Table {
         self.length.set(length as u32);
         self.header.set(Table::ARRAY_OUTSIDE, true);
         if kind == ArrayKind::Values {
-            if old_kind == ArrayKind::Numbers {
+            if old_kind == ArrayKind::Numbers && length > 0 {
                 self.convert_in_place(length);
             } else {
+                self.array_kind.set(kind);
                 // SAFETY: the new storage has room for `capacity` values, and `nil` is all zeros.
                 unsafe { new.start.cast::<Slot>().add(length).write_bytes(0, capacity - length) };
             }

@@ -1,10 +1,43 @@
 //! Operations on many of a table's slots at once, with one write barrier for all of them.
 
-use std::ptr;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::{ptr, slice};
 
+use super::site::MAX_INLINE_ELEMENTS;
 use super::{ArrayKind, Dictionary, MAX_ARRAY, Shape, Table};
+use crate::native::Sink;
 use crate::value::Slot;
-use crate::{Result, Value, Vm};
+use crate::{Result, Results, Str, Value, Vm};
+
+/// The values of a run of a table's keys, as a leaf function's results.
+struct Elements<'a> {
+    vm: &'a Vm,
+    table: &'a Table,
+    first: isize,
+    count: usize,
+}
+
+impl<'a> Results<'a> for Elements<'a> {
+    #[inline(always)]
+    fn deliver<S: Sink>(self, sink: S) -> Result<S::Output> {
+        let Elements { vm, table, first, count } = self;
+        if let Some(numbers) = table.numbers().get(indices(first, count)) {
+            sink.accept(numbers.len(), |index| numbers[index].get().into())
+        } else if let Some(slots) = table.plain_values().get(indices(first, count)) {
+            sink.accept(slots.len(), |index| slots[index].get())
+        } else {
+            sink.accept(count, |index| table.get_at(vm, first + index as isize))
+        }
+    }
+}
+
+/// The array slots of `count` keys from `first`. They are past any array if the keys start below 1.
+#[inline(always)]
+fn indices(first: isize, count: usize) -> Range<usize> {
+    let start = (first as usize).wrapping_sub(1);
+    start..start.saturating_add(count)
+}
 
 impl Vm {
     /// A table whose array part is exactly `count` slots, with `value(index)` in each, from index 0.
@@ -14,9 +47,85 @@ impl Vm {
         table.set_list(self, 0, count, value)?;
         Ok(table)
     }
+
+    /// Like `table_with_capacity`, with an array part that is ready for values of the type of `example`.
+    pub fn table_for(&self, example: Value<'_>, elements: usize, fields: usize) -> Result<&Table> {
+        if example.as_number().is_some() || elements <= MAX_INLINE_ELEMENTS {
+            return self.table_with_capacity(elements, fields);
+        }
+        let table = self.table_with_capacity(0, fields)?;
+        table.grow_array(self, ArrayKind::Values, elements)?;
+        Ok(table)
+    }
+
+    /// A table whose array part is exactly `count` slots, with `value` in each.
+    pub fn filled_list(&self, count: usize, value: Value<'_>) -> Result<&Table> {
+        if value.is_nil() || count == 0 {
+            return self.table_with_capacity(count, 0);
+        }
+        let table = self.table_for(value, count, 0)?;
+        // SAFETY: the array has `count` slots, and unless they are inline, which have room for either kind, they are of
+        // the kind that is written. Nothing has traced a new table, so it needs no barrier.
+        unsafe {
+            if let Some(number) = value.as_number() {
+                slice::from_raw_parts_mut(table.array.get().cast(), count).fill(MaybeUninit::new(number));
+            } else {
+                table.array_kind.set(ArrayKind::Values);
+                slice::from_raw_parts_mut(table.array.get().cast(), count).fill(MaybeUninit::new(value));
+            }
+        }
+        table.length.set(count as u32);
+        Ok(table)
+    }
 }
 
 impl Table {
+    /// The boxed elements in use, unless some of them may be dead.
+    #[inline(always)]
+    fn plain_values(&self) -> &[Slot] {
+        if self.array_kind.get() == ArrayKind::Values { self.values() } else { &[] }
+    }
+
+    /// The values of the `count` keys from `first`. The caller checks [`MAX_RESULTS`](crate::MAX_RESULTS).
+    #[inline(always)]
+    pub fn elements<'a>(&'a self, vm: &'a Vm, first: isize, count: usize) -> impl Results<'a> {
+        Elements { vm, table: self, first, count }
+    }
+
+    /// The values of the `count` keys from `first` with `separator` between them, if they are strings in the array part.
+    #[inline]
+    pub fn try_join<'a>(&self, vm: &'a Vm, first: isize, count: usize, separator: &[u8]) -> Option<Result<&'a Str>> {
+        vm.join_strings(self.plain_values().get(indices(first, count))?, separator)
+    }
+
+    /// Exchanges the values of two keys, without `__index` or `__newindex`.
+    #[inline(always)]
+    pub fn swap(&self, vm: &Vm, a: isize, b: isize) -> Result<()> {
+        let [first, second] = [a, b].map(|key| (key as usize).wrapping_sub(1));
+        if !self.is_frozen() {
+            if let (Some(first), Some(second)) = (self.numbers().get(first), self.numbers().get(second)) {
+                first.set(second.replace(first.get()));
+                return Ok(());
+            }
+            if let (Some(first), Some(second)) = (self.plain_values().get(first), self.plain_values().get(second))
+                && let (at_a, at_b) = (first.get(), second.get())
+                && !(at_a.is_nil() || at_b.is_nil())
+            {
+                self.store(vm, first, at_b);
+                self.store(vm, second, at_a);
+                return Ok(());
+            }
+        }
+        self.swap_slowly(vm, a, b)
+    }
+
+    #[cold]
+    fn swap_slowly(&self, vm: &Vm, a: isize, b: isize) -> Result<()> {
+        let (at_a, at_b) = (self.get_at(vm, a), self.get_at(vm, b));
+        self.set_at(vm, a, at_b)?;
+        self.set_at(vm, b, at_a)
+    }
+
     /// Gives the array at least `size` slots, as a constructor does.
     fn reserve_elements(&self, vm: &Vm, size: usize) -> Result<()> {
         vm.gc.settle(self);
@@ -40,12 +149,12 @@ impl Table {
         }
         (0..count).try_for_each(|index| {
             let value = value(index);
-            // A hole past the end is already there.
-            if value.is_nil() && start + index >= self.array_length() {
-                Ok(())
-            } else {
-                self.place(vm, start + index, value)
-            }
+            let is_done = match value.is_nil() {
+                // A hole past the end is already there.
+                true => start + index >= self.array_length(),
+                false => !self.needs_barrier(vm, value) && self.try_put(start + index, value),
+            };
+            if is_done { Ok(()) } else { self.place(vm, start + index, value) }
         })
     }
 
@@ -148,7 +257,8 @@ impl Table {
     /// A writable copy, with the same metatable.
     pub fn duplicate<'a>(&self, vm: &'a Vm) -> Result<&'a Table> {
         vm.gc.settle(self);
-        let copy = vm.table_with_capacity(self.array_capacity(), self.fields().len())?;
+        let example = if self.has_numbers() { 0.0.into() } else { Value::NIL };
+        let copy = vm.table_for(example, self.array_capacity(), self.fields().len())?;
         copy.metatable.set(self.metatable.get());
         if !self.has_numbers() {
             copy.box_elements(vm)?;

@@ -1,12 +1,11 @@
 //! `unpack`.
 
-use luwu_vm::{Error, MAX_RESULTS, Result, Results, Scratch, Value, Vm, argument_error, error};
-use smallvec::SmallVec;
+use luwu_vm::{Error, MAX_RESULTS, Result, Staged, Value, Vm, argument_error, error};
 
 use super::layout::{Dialect, Kind, Layout};
 use super::{WORD_SIZE, extend, filler};
+use crate::string::resolve;
 use crate::string::search::find_byte;
-use crate::string::{deliver, resolve};
 
 /// The size of the widest field whose every value a number holds exactly.
 const MAX_NUMBER_SIZE: usize = 6;
@@ -14,27 +13,29 @@ const MAX_NUMBER_SIZE: usize = 6;
 const TOO_SHORT: Error = argument_error!(2, "data string too short");
 
 #[inline(always)]
-pub fn unpack<'a>(vm: &'a Vm, format: &[u8], data: &[u8], position: Option<i32>) -> Result<impl Results<'a> + use<'a>> {
+pub fn unpack<'a>(
+    vm: &'a Vm,
+    mut values: Staged<'a>,
+    format: &[u8],
+    data: &[u8],
+    position: Option<i32>,
+) -> Result<Staged<'a>> {
     let mut offset = position.map_or(0, |position| resolve(position, data.len()).saturating_sub(1));
     if offset > data.len() {
         return Err(argument_error!(3, "initial position out of string"));
     }
     // The arguments count towards the limit, as does the position that comes last.
     let max_values = MAX_RESULTS - 3 - usize::from(position.is_some());
-    let (mut layout, mut values) = (Layout::new(vm, format), SmallVec::<[Value<'a>; 24]>::new());
-    let mut space = Scratch::default();
+    let mut layout = Layout::new(vm, format);
     while let Some(field) = layout.next(offset)? {
         let (bytes, rest) =
             data.get(offset + field.gap..).and_then(|rest| rest.split_at_checked(field.size)).ok_or(TOO_SHORT)?;
         offset += field.gap + field.size;
-        if values.len() >= max_values {
+        if values.count() >= max_values {
             return Err(error!("stack overflow (too many results)"));
         }
-        if values.len() + 1 >= values.capacity() {
-            space.grow_to(vm, 2 * values.capacity() * size_of::<Value>())?;
-        }
         let word = |is_signed| read_word(vm, bytes, is_signed, layout.is_big_endian);
-        values.push(match field.kind {
+        let value: Value = match field.kind {
             Kind::Signed | Kind::Unsigned if layout.dialect == Dialect::Lua && field.size > MAX_NUMBER_SIZE => {
                 (word(field.kind == Kind::Signed)? as i64).into()
             }
@@ -54,10 +55,11 @@ pub fn unpack<'a>(vm: &'a Vm, format: &[u8], data: &[u8], position: Option<i32>)
                 vm.string(&rest[..length])?.into()
             }
             Kind::Padding | Kind::Alignment => continue,
-        });
+        };
+        values.push(value)?;
     }
-    values.push((offset + 1).into());
-    Ok(deliver(values))
+    values.push(offset + 1)?;
+    Ok(values)
 }
 
 #[inline(always)]

@@ -42,6 +42,22 @@ impl<'a, 'p> Matcher<'a, 'p> {
     #[inline(always)]
     pub fn search(&mut self, mut from: usize, is_anchored: bool) -> Result<Option<Range<usize>>> {
         let pattern = self.pattern;
+        // A pattern of one step is common, and matches wherever it can start.
+        match (&pattern.steps[..], &pattern.start) {
+            _ if is_anchored => {}
+            ([Step::Byte(_) | Step::Literal { .. }], _) => {
+                self.vm.check_interrupt_before(|| self.subject.len().saturating_sub(from))?;
+                let offset = self.subject.get(from..).and_then(|rest| find_bytes(rest, &pattern.literals));
+                return Ok(offset.map(|offset| from + offset..from + offset + pattern.literals.len()));
+            }
+            (&[Step::Take { ref run, min: 1, max }], start) => {
+                self.vm.check_interrupt_before(|| self.subject.len().saturating_sub(from))?;
+                let Some(rest) = self.subject.get(from..) else { return Ok(None) };
+                from += if let Start::After(others) = start { others.measure(rest) } else { 0 };
+                return Ok(take(self.rest(from), run, 1, max).map(|length| from..from + length));
+            }
+            _ => {}
+        }
         while let Some(rest) = self.subject.get(from..) {
             from += match &pattern.start {
                 _ if is_anchored => 0,

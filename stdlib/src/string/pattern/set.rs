@@ -1,6 +1,6 @@
 //! Sets of bytes, the classes that patterns name, and scanning for the end of a run.
 
-use crate::string::search::find_byte;
+use crate::string::search::{find_any, find_byte};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct ByteSet([u64; 4]);
@@ -119,6 +119,7 @@ impl Run {
     pub fn measure(&self, bytes: &[u8]) -> usize {
         let end = match self.stops {
             Stops::Many => bytes.iter().position(|&byte| !self.set.contains(byte)),
+            Stops::None => None,
             _ => self.find_stop(bytes),
         };
         end.unwrap_or(bytes.len())
@@ -127,8 +128,8 @@ impl Run {
     fn find_stop(&self, bytes: &[u8]) -> Option<usize> {
         match self.stops {
             Stops::One(a) => find_byte(bytes, a),
-            Stops::Two(a, b) => memchr::memchr2(a, b, bytes),
-            Stops::Three(a, b, c) => memchr::memchr3(a, b, c, bytes),
+            Stops::Two(a, b) => find_any(bytes, [a, b]),
+            Stops::Three(a, b, c) => find_any(bytes, [a, b, c]),
             Stops::None | Stops::Many => None,
         }
     }
