@@ -6,9 +6,12 @@ use std::ptr;
 
 use super::{Collector, Phase};
 use crate::heap::{Gc, Header, Kind, Page, SCANNED, Storage};
-use crate::table::{ArrayKind, CARD, Entry};
+use crate::table::{ArrayKind, CARD, Entry, WHOLE_CARD};
 use crate::value::Slot;
 use crate::{Table, Value};
+
+/// The slots that one bit of a card stands for.
+pub(super) const SLOTS_PER_BIT: usize = CARD / u8::BITS as usize;
 
 impl Collector {
     #[inline(always)]
@@ -118,7 +121,8 @@ impl Collector {
             return self.mark(object);
         }
         let set_card = |cards: &[Cell<u8>], first: usize, slot_size: usize| {
-            cards.get(ptr::from_ref(slot).addr().wrapping_sub(first) / (slot_size * CARD)).inspect(|card| card.set(1));
+            let index = ptr::from_ref(slot).addr().wrapping_sub(first) / slot_size;
+            cards.get(index / CARD).inspect(|card| card.update(|bits| bits | 1 << (index % CARD / SLOTS_PER_BIT)));
         };
         set_card(table.array_cards(), table.slots().as_ptr().addr(), size_of::<Slot>());
         if let Some(dictionary) = table.dictionary() {
@@ -132,7 +136,7 @@ impl Collector {
     pub fn range_barrier(&self, table: &Table, slots: Range<usize>) {
         if table.header.has(SCANNED) && !table.has_numbers() {
             let cards = table.array_cards().get(slots.start / CARD..slots.end.div_ceil(CARD));
-            cards.into_iter().flatten().for_each(|card| card.set(1));
+            cards.into_iter().flatten().for_each(|card| card.set(WHOLE_CARD));
             self.remember(&table.header);
         }
     }

@@ -2,10 +2,12 @@
 
 use std::cell::Cell;
 
+use super::barrier::SLOTS_PER_BIT;
+use super::prefetch::Queue;
 use super::trace::{Tracer, trace_object, trace_roots};
-use super::{Collector, Phase};
+use super::{Collector, LARGE_HEAP, Phase};
 use crate::heap::{Gc, Header, SCANNED, Storage};
-use crate::table::{CARD, Dictionary, Entry};
+use crate::table::{CARD, Dictionary, Entry, WHOLE_CARD};
 use crate::value::Slot;
 use crate::{Metamethod, Table, Thread, Userdata, Value, Vm};
 
@@ -22,6 +24,9 @@ struct Weakness {
 pub(super) struct Marker<'a> {
     vm: &'a Vm,
     gray: Vec<Gc<Header>>,
+    /// References that have been found and not yet looked at. A small heap is in the cache, and does without.
+    queue: Queue,
+    uses_queue: bool,
     colour: u8,
     set: bool,
     /// Only the marking of a full cycle honours weak references. The rest of the time they are promoted.
@@ -32,8 +37,10 @@ pub(super) struct Marker<'a> {
 impl Tracer for Marker<'_> {
     #[inline(always)]
     fn header(&mut self, object: &Header) {
-        if object.colour.get() != self.colour && Collector::paint(object, self.colour, self.set) {
-            self.gray.push(object.into());
+        if !self.uses_queue {
+            self.mark(object);
+        } else if let Some(oldest) = self.queue.exchange(object) {
+            self.mark(&oldest);
         }
     }
 
@@ -45,6 +52,7 @@ impl Tracer for Marker<'_> {
 
 impl Drop for Marker<'_> {
     fn drop(&mut self) {
+        self.empty_queue();
         self.vm.gc.gray.replace(std::mem::take(&mut self.gray));
     }
 }
@@ -56,10 +64,25 @@ impl<'a> Marker<'a> {
         Marker {
             vm,
             gray: gc.gray.take(),
+            queue: Queue::default(),
+            uses_queue: vm.heap.page_bytes.get() > LARGE_HEAP || vm.is_stressed() && gc.colour.get() == 1,
             colour: gc.colour.get(),
             set: gc.mark_set.get(),
             honours_weakness,
             work_left: work,
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, object: &Header) {
+        if object.colour.get() != self.colour && Collector::paint(object, self.colour, self.set) {
+            self.gray.push(object.into());
+        }
+    }
+
+    fn empty_queue(&mut self) {
+        while let Some(object) = self.queue.take() {
+            self.mark(&object);
         }
     }
 
@@ -76,7 +99,10 @@ impl<'a> Marker<'a> {
     pub fn drain_host(&mut self) -> bool {
         let Some(hooks) = self.vm.hooks().filter(|_| self.honours_weakness) else { return true };
         loop {
-            hooks.keep_reachable(self.vm, &mut |value| self.value(value));
+            // The host may ask what is marked as it goes.
+            hooks.keep_reachable(self.vm, &mut |value| {
+                value.as_object().into_iter().for_each(|object| self.mark(object))
+            });
             if self.gray.is_empty() {
                 return true;
             } else if !self.drain() {
@@ -95,6 +121,10 @@ impl<'a> Marker<'a> {
         while self.work_left > 0 {
             if let Some(object) = self.gray.pop() {
                 self.trace(&object, true);
+                continue;
+            }
+            if let Some(object) = self.queue.take() {
+                self.mark(&object);
                 continue;
             }
             let Some((table, card)) = self.vm.gc.unfinished.borrow_mut().pop() else { return true };
@@ -139,8 +169,9 @@ impl<'a> Marker<'a> {
 
     #[inline(always)]
     fn trace_table(&mut self, table: &Table, is_first: bool) {
-        self.object(table.shape.get().get());
-        self.optional(table.metatable.get());
+        // These are shared by many tables, and so are in the cache.
+        self.mark(&table.shape.get().header);
+        table.metatable().inspect(|metatable| self.mark(&metatable.header));
         let weakness = self.weakness(table);
         self.spend(size_of::<Table>());
         self.trace_values(table, table.fields(), weakness);
@@ -157,7 +188,7 @@ impl<'a> Marker<'a> {
         }
         if table.has_cards() {
             if is_first {
-                table.array_cards().iter().chain(table.dictionary_cards()).for_each(|card| card.set(1));
+                table.array_cards().iter().chain(table.dictionary_cards()).for_each(|card| card.set(WHOLE_CARD));
             }
             self.trace_cards(table, 0, weakness);
         }
@@ -166,23 +197,16 @@ impl<'a> Marker<'a> {
     /// Traces a slice of the set cards from `start` on, counting the array's and then the dictionary's. A card that
     /// is set again later, or moved, puts the table back in the remembered set.
     fn trace_cards(&mut self, table: &Table, mut start: usize, weakness: Weakness) {
-        fn next_set(cards: &[Cell<u8>], start: usize) -> Option<usize> {
-            let cards = cards.get(start..)?;
-            // SAFETY: a `Cell<u8>` is a byte, and nothing sets a card during the search.
-            let found = memchr::memchr(1, unsafe { std::slice::from_raw_parts(cards.as_ptr().cast(), cards.len()) })?;
-            cards[found].set(0);
-            Some(start + found)
-        }
-        fn slice<T>(slots: &[T], card: usize) -> &[T] {
-            slots.chunks(CARD).nth(card).unwrap_or_default()
-        }
         let array_cards = table.array_cards();
         for _ in 0..CARDS_PER_SLICE {
-            if let Some(card) = next_set(array_cards, start) {
-                self.trace_values(table, slice(table.values(), card), weakness);
+            if let Some((card, bits)) = take_card(array_cards, start) {
+                written(table.values(), card, bits).for_each(|slots| self.trace_values(table, slots, weakness));
                 start = card + 1;
-            } else if let Some(card) = next_set(table.dictionary_cards(), start.saturating_sub(array_cards.len())) {
-                self.trace_entries(table, slice(table.dictionary().map_or(&[], Dictionary::entries), card), weakness);
+            } else if let Some((card, bits)) =
+                take_card(table.dictionary_cards(), start.saturating_sub(array_cards.len()))
+            {
+                let entries = table.dictionary().map_or(&[][..], Dictionary::entries);
+                written(entries, card, bits).for_each(|entries| self.trace_entries(table, entries, weakness));
                 start = array_cards.len() + card + 1;
             } else {
                 return;
@@ -225,4 +249,27 @@ impl<'a> Marker<'a> {
             self.vm.gc.weak.borrow_mut().push((table.into(), 0));
         }
     }
+}
+
+/// Clears the first card from `start` on that is set, and returns its place and its bits.
+#[inline(always)]
+fn take_card(cards: &[Cell<u8>], start: usize) -> Option<(usize, u8)> {
+    const BLOCK: usize = 32;
+    let is_clear = |block: &&[Cell<u8>; BLOCK]| block.iter().fold(0, |bits, card| bits | card.get()) == 0;
+    let start = start + cards.get(start..)?.as_chunks().0.iter().take_while(is_clear).count() * BLOCK;
+    let found = start + cards[start..].iter().position(|card| card.get() != 0)?;
+    Some((found, cards[found].take()))
+}
+
+/// The runs of `slots` that the `bits` of a card stand for.
+#[inline(always)]
+fn written<T>(slots: &[T], card: usize, bits: u8) -> impl Iterator<Item = &[T]> {
+    let mut bits = u32::from(bits);
+    std::iter::from_fn(move || {
+        let first = (bits != 0).then(|| bits.trailing_zeros())?;
+        let end = first + (bits >> first).trailing_ones();
+        bits &= u32::MAX << end;
+        let [first, end] = [first, end].map(|bit| slots.len().min(card * CARD + bit as usize * SLOTS_PER_BIT));
+        Some(&slots[first..end])
+    })
 }

@@ -20,6 +20,7 @@
 mod barrier;
 mod census;
 mod mark;
+mod prefetch;
 mod sweep;
 mod trace;
 mod verify;
@@ -43,6 +44,10 @@ const STEP: usize = 32 * 1024;
 /// The bytes marked, and swept, for each byte allocated.
 const MARK_RATE: usize = 8;
 const SWEEP_RATE: usize = 64;
+/// The size past which a heap is mostly out of the cache, and a full cycle lasts for many frames of a game. It then
+/// goes at this fraction of the pace, which costs that much more garbage while it lasts.
+const LARGE_HEAP: usize = 16 * 1024 * 1024;
+const LARGE_HEAP_SLOWING: usize = 2;
 /// The least growth of the old generation, and the least allocation, that start a full cycle.
 const MIN_GROWTH: usize = 256 * 1024;
 const MIN_TURNOVER: usize = 16 * 1024 * 1024;
@@ -199,7 +204,7 @@ impl Vm {
         } else if self.is_stressed() {
             self.collect_under_stress();
         } else if gc.phase.get() != Phase::Idle {
-            self.advance_cycle(allocated);
+            self.advance_cycle(allocated / if gc.live.get() > LARGE_HEAP { LARGE_HEAP_SLOWING } else { 1 });
         } else {
             self.collect_young();
             let live = gc.live.get();

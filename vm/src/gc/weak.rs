@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::Collector;
+use super::prefetch::{DISTANCE, prefetch};
 use crate::heap::Header;
 use crate::table::{ArrayKind, Dictionary, Entry};
 use crate::value::Slot;
@@ -22,11 +23,19 @@ fn clip<T>(items: &[T], range: Range<usize>) -> &[T] {
 
 impl Collector {
     fn clear_slots(&self, slots: &[Slot]) {
-        slots.iter().filter(|slot| self.is_dead(slot.get())).for_each(|slot| slot.set(Value::NIL));
+        for (index, slot) in slots.iter().enumerate() {
+            slots.get(index + DISTANCE).and_then(|later| later.get().as_object()).into_iter().for_each(prefetch);
+            if self.is_dead(slot.get()) {
+                slot.set(Value::NIL);
+            }
+        }
     }
 
     fn clear_entries(&self, entries: &[Entry]) {
-        for entry in entries {
+        for (index, entry) in entries.iter().enumerate() {
+            if let Some(later) = entries.get(index + DISTANCE) {
+                [later.key(), later.value.get()].into_iter().filter_map(Value::as_object).for_each(prefetch);
+            }
             if self.is_dead(entry.key()) {
                 entry.kill();
             } else if self.is_dead(entry.value.get()) {

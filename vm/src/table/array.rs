@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::slice;
 
 use super::hollow::Hollow;
-use super::{CARD, Table};
+use super::{CARD, Table, WHOLE_CARD};
 use crate::heap::{MAX_CELL, Storage};
 use crate::value::Slot;
 use crate::{Result, Value, Vm, operation_error};
@@ -291,7 +291,7 @@ impl Table {
                 unsafe { new.start.cast::<Slot>().add(length).write_bytes(0, capacity - length) };
             }
             // SAFETY: `storage_size` left room for the cards.
-            unsafe { new.start.add(capacity * size_of::<Slot>()).write_bytes(1, kind.cards(capacity)) };
+            unsafe { new.start.add(capacity * size_of::<Slot>()).write_bytes(WHOLE_CARD, kind.cards(capacity)) };
             vm.gc.rescan(&self.header);
         }
         Ok(())

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::slice;
 
-use super::CARD;
+use super::{CARD, WHOLE_CARD};
 use crate::heap::{MAX_CELL, Storage};
 use crate::value::{Slot, tag};
 use crate::{Str, Value, Vm};
@@ -294,7 +294,7 @@ impl Dictionary {
             self.first_chain()
                 .add(self.capacity())
                 .cast::<u8>()
-                .write_bytes(1, Dictionary::card_count(self.capacity()));
+                .write_bytes(WHOLE_CARD, Dictionary::card_count(self.capacity()));
         }
         for (position, entry) in self.entries().iter().enumerate() {
             let key = entry.key();

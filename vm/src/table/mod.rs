@@ -32,6 +32,8 @@ use crate::{Error, Result, Str, Value, Vm, number, operation_error};
 
 /// The slots that one card of a large part stands for.
 pub(crate) const CARD: usize = 64;
+/// A card has a bit for each eighth of its slots, and this is all of them.
+pub(crate) const WHOLE_CARD: u8 = u8::MAX;
 
 /// A table. Its first fields and elements may follow it in the same cell.
 #[repr(C)]
