@@ -39,7 +39,7 @@ pub use function::Function;
 pub use gc::ObjectInfo;
 pub use heap::{Allocator, GlobalAllocator, Scratch};
 pub use hooks::{Hooks, Pause, Stop, Switches, ThreadEvent};
-pub use interpreter::tier;
+pub use interpreter::{Comparator, tier};
 pub use interrupt::Interrupter;
 pub use meta::Metamethod;
 pub use native::{

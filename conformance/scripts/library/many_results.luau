@@ -53,3 +53,13 @@ for text, missing in tostring, setmetatable({}, { __tostring = function() return
     print(text, missing)
     break
 end
+
+-- A packed list has the length that a constructor's would, holes and all.
+for _, count in { 0, 1, 5, 16, 17, 40 } do
+    local lengths = {}
+    for _, source in { numbers, words, holey, { 1, nil, 3 }, { 1, 2, "three" }, {} } do
+        local packed = table.pack(table.unpack(source, 1, count))
+        table.insert(lengths, `{packed.n}/{#packed}/{table.maxn(packed)}`)
+    end
+    print(table.concat(lengths, " "), #table.create(count, false), #table.create(count, 0), #table.create(count, nil))
+end

@@ -21,7 +21,7 @@ pub(crate) static LIBRARY: Library = Library {
         fast!("string.char", slices::from_codes, (_, _)) => "(...number) -> string",
         leaf!("string.find", find::find)
             => "(text: string, pattern: string, start: number?, plain: boolean?) -> (number?, number?, ...string)",
-        leaf!("string.format", format::format).or_framed(|call| call.restarting(format::format_with_scripts))
+        leaf!("string.format", format::format).or_framed(format::format_with_scripts)
             => "(template: string, ...any) -> string",
         leaf!("string.gmatch", find::each_match) => "(text: string, pattern: string) -> () -> ...string",
         Builtin::framed("string.gsub", |call| call.restarting(substitute::substitute))

@@ -94,8 +94,7 @@ fn create<'a>(vm: &'a Vm, size: i32, value: Option<Value<'_>>) -> Result<&'a Tab
 }
 
 fn pack<'a>(vm: &'a Vm, values: Arguments<'_>) -> Result<&'a Table> {
-    let table = vm.table_for(values.value(0), values.len(), 1)?;
-    table.set_list(vm, 0, values.len(), |index| values.value(index))?;
+    let table = vm.argument_list(values, 1)?;
     table.set_field(vm, "n", values.len())?;
     Ok(table)
 }

@@ -11,7 +11,7 @@ pub(super) trait Sequence {
     fn swap(&mut self, a: usize, b: usize) -> Result<()>;
 
     /// Swaps the two if they are out of order, and says whether they were.
-    #[inline(always)]
+    #[inline(never)]
     fn order(&mut self, earlier: usize, later: usize) -> Result<bool> {
         Ok(self.is_less(later, earlier)? && self.swap(earlier, later).map(|()| true)?)
     }
@@ -19,42 +19,50 @@ pub(super) trait Sequence {
 
 const INCONSISTENT: Error = error!("invalid order function for sorting");
 
-pub(super) fn sort(sequence: &mut (impl Sequence + ?Sized), length: usize) -> Result<()> {
-    sort_range(sequence, 0, length, length)
+/// Positions to sort. Each split costs a quarter of the `budget`.
+#[derive(Clone, Copy, Default)]
+struct Part {
+    start: u32,
+    end: u32,
+    budget: u32,
 }
 
-/// Sorts `start..end`. Each split costs a quarter of the `budget`.
-fn sort_range(
-    sequence: &mut (impl Sequence + ?Sized),
-    mut start: usize,
-    mut end: usize,
-    mut budget: usize,
-) -> Result<()> {
-    while end - start > 1 {
-        if budget == 0 {
-            return heapsort(sequence, start, end - start);
-        }
-        let last = end - 1;
-        let middle = start.midpoint(last);
-        sequence.order(start, last)?;
-        if middle > start && !sequence.order(start, middle)? {
-            sequence.order(middle, last)?;
-        }
-        if end - start <= 3 {
-            break;
-        }
-        let pivot = partition(sequence, start, middle, last)?;
-        budget = budget / 2 + budget / 4;
-        // Recursing into the smaller part keeps the native stack shallow.
-        if pivot - start < last - pivot {
-            sort_range(sequence, start, pivot, budget)?;
-            start = pivot + 1;
+/// Sorts the first `length` elements. It does not recurse, so comparisons run at one depth of the native stack.
+pub(super) fn sort(sequence: &mut (impl Sequence + ?Sized), length: usize) -> Result<()> {
+    // The smaller part goes first, so each one that waits is at least twice as large as the next.
+    let (mut waiting, mut count) = ([Part::default(); u32::BITS as usize], 0usize);
+    let mut part = Part { start: 0, end: length as u32, budget: length as u32 };
+    loop {
+        if let Some(pivot) = split(sequence, part)? {
+            let budget = part.budget / 2 + part.budget / 4;
+            let (lower, upper) = (Part { end: pivot, budget, ..part }, Part { start: pivot + 1, budget, ..part });
+            (part, waiting[count]) =
+                if pivot - part.start < part.end - 1 - pivot { (lower, upper) } else { (upper, lower) };
+            count += 1;
         } else {
-            sort_range(sequence, pivot + 1, end, budget)?;
-            end = pivot;
+            let Some(last) = count.checked_sub(1) else { return Ok(()) };
+            (part, count) = (waiting[last], last);
         }
     }
-    Ok(())
+}
+
+/// Sorts `part`, or else splits it and returns the place of the pivot.
+#[inline(always)]
+fn split(sequence: &mut (impl Sequence + ?Sized), part: Part) -> Result<Option<u32>> {
+    let (start, end) = (part.start as usize, part.end as usize);
+    if end - start <= 1 {
+        return Ok(None);
+    }
+    if part.budget == 0 {
+        return heapsort(sequence, start, end - start).map(|()| None);
+    }
+    let last = end - 1;
+    let middle = start.midpoint(last);
+    sequence.order(start, last)?;
+    if middle > start && !sequence.order(start, middle)? {
+        sequence.order(middle, last)?;
+    }
+    if end - start <= 3 { Ok(None) } else { Ok(Some(partition(sequence, start, middle, last)? as u32)) }
 }
 
 /// Splits `first..=last` around the element at `middle`, which sorts between those two, and returns its new place.

@@ -2,8 +2,7 @@
 
 use std::cmp::Ordering;
 
-use luwu_vm::{Call, Error, Flow, Function, Result, Str, Table, Value, Vm, error};
-use smallvec::SmallVec;
+use luwu_vm::{Call, Comparator, Error, Flow, Function, Result, Str, Table, Value, Vm, error};
 
 use super::quicksort::{self, Sequence};
 use super::subject;
@@ -14,54 +13,80 @@ const COMPARATOR: usize = 1;
 /// The most elements that are sorted between two checks for an interrupt.
 const BATCH: usize = 1 << 18;
 
+/// The most elements that are sorted with no allocation.
+const FEW: usize = 16;
+
 /// The longest string that is compared without a check for an interrupt.
 const MAX_PLAIN_STRING: usize = 4096;
 
 pub(super) fn sort(mut call: Call<'_>) -> Result<Flow> {
     subject(&call)?.check_writable()?;
     let length = subject(&call)?.len(&call);
-    if call.argument::<Option<&Function>>(COMPARATOR)?.is_some() {
-        quicksort::sort(&mut InTable::<true> { call, length }, length)?;
-    } else if length > 1 && !sort_plain(&mut call, length)? {
-        quicksort::sort(&mut InTable::<false> { call, length }, length)?;
+    let has_comparator = call.argument::<Option<&Function>>(COMPARATOR)?.is_some();
+    if length > 1 && (has_comparator || !sort_plain(&mut call, length)?) {
+        let by_script = call.comparing(|comparator| quicksort::sort(&mut ByScript { comparator, length }, length));
+        by_script.unwrap_or_else(|| quicksort::sort(&mut InTable { call, length }, length))?;
     }
     Ok(Flow::results(0))
 }
 
-/// Elements that are compared by a script, or by `<`, which may call one. They stay in the table, where it sees them.
-struct InTable<'vm, const HAS_COMPARATOR: bool> {
-    call: Call<'vm>,
+/// Elements that a script function compares. They stay in the table, where it sees them.
+struct ByScript<'a, 'vm> {
+    comparator: &'a mut Comparator<'vm>,
     length: usize,
 }
 
-impl<const HAS_COMPARATOR: bool> Sequence for InTable<'_, HAS_COMPARATOR> {
-    #[inline(never)]
+impl Sequence for ByScript<'_, '_> {
+    #[inline(always)]
     fn is_less(&mut self, a: usize, b: usize) -> Result<bool> {
-        #[inline(always)]
-        fn operands<'a>(call: &'a Call<'_>, a: usize, b: usize) -> Result<[Value<'a>; 3]> {
-            let table = subject(call)?;
-            Ok([call.get(COMPARATOR), table.get_at(call, a as isize + 1), table.get_at(call, b as isize + 1)])
-        }
-        let call = &mut self.call;
-        call.check_interrupt()?;
-        let is_less = if HAS_COMPARATOR {
-            call.call_with(|call| operands(call, a, b))?.is_truthy()
-        } else {
-            operands(call, a, b)?[1..].iter().try_for_each(|&operand| call.push(operand))?;
-            call.less_than()?
-        };
-        // Moving holes about can change the length too, but cannot put anything after the last element.
-        let table = subject(call)?;
-        if table.len(call) != self.length && !table.get_at(call, self.length as isize + 1).is_nil() {
-            return Err(error!("table modified during sorting"));
-        }
-        Ok(is_less)
+        let is_less = self.comparator.compare(a as isize + 1, b as isize + 1)?;
+        let (vm, table) = self.comparator.subject();
+        check_length(vm, table, self.length).map(|()| is_less)
     }
 
     #[inline(always)]
     fn swap(&mut self, a: usize, b: usize) -> Result<()> {
+        let (vm, table) = self.comparator.subject();
+        table.swap(vm, a as isize + 1, b as isize + 1)
+    }
+}
+
+/// Elements that are compared by a native function, or by `<`, which may call a script.
+struct InTable<'vm> {
+    call: Call<'vm>,
+    length: usize,
+}
+
+impl Sequence for InTable<'_> {
+    fn is_less(&mut self, a: usize, b: usize) -> Result<bool> {
+        let call = &mut self.call;
+        let (table, comparator) = (subject(call)?, call.get(COMPARATOR).as_function());
+        call.check_interrupt_before(|| table.get_at(call, a as isize + 1).as_string().map_or(0, Str::len))?;
+        let has_comparator = comparator.map(|function| call.push(function)).transpose()?.is_some();
+        call.push(table.get_at(call, a as isize + 1))?;
+        call.push(table.get_at(call, b as isize + 1))?;
+        let is_less = if has_comparator {
+            call.call_for_one(2)?;
+            call.pop().is_truthy()
+        } else {
+            call.less_than()?
+        };
+        check_length(call, subject(call)?, self.length).map(|()| is_less)
+    }
+
+    fn swap(&mut self, a: usize, b: usize) -> Result<()> {
         subject(&self.call)?.swap(&self.call, a as isize + 1, b as isize + 1)
     }
+}
+
+/// Fails if a comparison has added to the table.
+#[inline(always)]
+fn check_length(vm: &Vm, table: &Table, length: usize) -> Result<()> {
+    // Moving holes about can change the length too, but cannot put anything after the last element.
+    if table.len(vm) != length && !table.get_at(vm, length as isize + 1).is_nil() {
+        return Err(error!("table modified during sorting"));
+    }
+    Ok(())
 }
 
 /// Sorts elements that are all numbers or all strings, if equal ones are alike in every way. Returns whether they were.
@@ -138,7 +163,7 @@ impl<'a> Plain<'a> for Text<'a> {
 
     #[inline(always)]
     fn compare(&self, other: &Self) -> Ordering {
-        self.prefix.cmp(&other.prefix).then_with(|| self.string.bytes().cmp(other.string.bytes()))
+        self.prefix.cmp(&other.prefix).then_with(|| self.string.compare(other.string))
     }
 }
 
@@ -147,15 +172,21 @@ fn sort_copy<'a, T: Plain<'a>>(vm: &'a Vm, table: &Table, length: usize) -> Resu
     if !vm.has_room_for(length * size_of::<T>()) {
         return Ok(false);
     }
-    let mut copy = SmallVec::<[T; 16]>::new();
-    for key in 1..length + 1 {
-        let Some(element) = T::new(table.get_at(vm, key as isize)) else { return Ok(false) };
-        if key == 1 {
-            copy.try_reserve_exact(length).map_err(|_| Error::MEMORY)?;
+    let element = |index: usize| T::new(table.get_at(vm, index as isize + 1));
+    let Some(first) = element(0) else { return Ok(false) };
+    let (mut few, mut many) = ([first; FEW], Vec::new());
+    let copy = match few.get_mut(..length) {
+        Some(few) => few,
+        None => {
+            many.try_reserve_exact(length).map_err(|_| Error::MEMORY)?;
+            many.resize(length, first);
+            &mut many[..]
         }
-        copy.push(element);
+    };
+    for (index, place) in copy.iter_mut().enumerate().skip(1) {
+        let Some(next) = element(index) else { return Ok(false) };
+        *place = next;
     }
-    let copy = copy.as_mut_slice();
     sort_in_batches(vm, copy)?;
     table.set_list(vm, 0, length, |index| copy[index].value())?;
     Ok(true)

@@ -10,10 +10,10 @@
 
 mod arithmetic;
 mod branches;
-mod callback;
 mod calls;
 mod chain;
 mod code;
+mod comparator;
 mod concat;
 mod construct;
 mod coroutine;
@@ -37,6 +37,7 @@ mod windows;
 use std::cell::Cell;
 
 pub(crate) use code::Code;
+pub use comparator::Comparator;
 pub(crate) use expand::{expand, frame_size};
 pub(crate) use fused::{FusedForm, fused_handler};
 
@@ -253,12 +254,18 @@ fn resume(vm: &Vm, control: Control) -> Control {
 #[inline(always)]
 fn run_loop(vm: &Vm, start: impl FnOnce() -> Control) -> Control {
     let floor = vm.poll.enter();
-    let mut control = resume(vm, start());
+    let control = keep_running(vm, resume(vm, start()));
+    vm.poll.set_floor(floor);
+    control
+}
+
+/// Runs handlers for as long as they come back only to go on.
+#[inline(always)]
+fn keep_running(vm: &Vm, mut control: Control) -> Control {
     while control == Control::Continue {
         let ip = vm.frame().ip.get();
         control = ip.handler().get()(ip, vm.frame().base.get(), vm, vm.accumulator.get());
     }
-    vm.poll.set_floor(floor);
     control
 }
 
@@ -280,11 +287,6 @@ fn run(vm: &Vm, action: Action) -> Result<()> {
 
 /// Calls the value at `function` with the values above it, and leaves all of its results in their place.
 pub(crate) fn call_from_native(vm: &Vm, function: Place) -> Result<()> {
-    call_inline(vm, function)
-}
-
-#[inline(always)]
-fn call_inline(vm: &Vm, function: Place) -> Result<()> {
     vm.nest()?;
     run(vm, Action::Call(function, Wanted::new(Want::Entry, 0)))?;
     vm.nested.update(|nested| nested - 1);

@@ -89,6 +89,7 @@ impl Str {
         // Most pairs differ early, and that needs no call.
         match (self.first_word(), other.first_word()) {
             (Some(a), Some(b)) if a as u64 != b as u64 => (a as u64).swap_bytes().cmp(&(b as u64).swap_bytes()),
+            _ if std::ptr::eq(self, other) => std::cmp::Ordering::Equal,
             _ => self.bytes().cmp(other.bytes()),
         }
     }

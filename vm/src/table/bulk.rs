@@ -1,14 +1,13 @@
 //! Operations on many of a table's slots at once, with one write barrier for all of them.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::{ptr, slice};
+use std::ptr;
 
 use super::site::MAX_INLINE_ELEMENTS;
 use super::{ArrayKind, Dictionary, MAX_ARRAY, Shape, Table};
 use crate::native::Sink;
 use crate::value::Slot;
-use crate::{Result, Results, Str, Value, Vm};
+use crate::{Arguments, Result, Results, Str, Value, Vm};
 
 /// The values of a run of a table's keys, as a leaf function's results.
 struct Elements<'a> {
@@ -60,18 +59,41 @@ impl Vm {
 
     /// A table whose array part is exactly `count` slots, with `value` in each.
     pub fn filled_list(&self, count: usize, value: Value<'_>) -> Result<&Table> {
-        if value.is_nil() || count == 0 {
+        if value.is_nil() {
             return self.table_with_capacity(count, 0);
         }
-        let table = self.table_for(value, count, 0)?;
+        self.full_list(value, 0, std::iter::repeat_n(value, count))
+    }
+
+    /// A table with `values` in its array part, and room for `fields` named fields.
+    pub fn argument_list(&self, values: Arguments<'_>, fields: usize) -> Result<&Table> {
+        let example = values.values().find(|value| value.as_number().is_none()).unwrap_or(0.0.into());
+        let table = self.full_list(example, fields, values.values())?;
+        if !table.has_numbers() {
+            table.forget_border();
+        }
+        Ok(table)
+    }
+
+    /// A table with a slot for each of `values`, which are all numbers if `example` is one.
+    #[inline(always)]
+    fn full_list<'v>(
+        &self,
+        example: Value<'_>,
+        fields: usize,
+        values: impl ExactSizeIterator<Item = Value<'v>>,
+    ) -> Result<&Table> {
+        let count = values.len();
+        let table = self.table_for(example, count, fields)?;
+        let array = table.array.get();
         // SAFETY: the array has `count` slots, and unless they are inline, which have room for either kind, they are of
-        // the kind that is written. Nothing has traced a new table, so it needs no barrier.
+        // the kind that is written. Both callers' iterators are as long as they say. A new table needs no barrier.
         unsafe {
-            if let Some(number) = value.as_number() {
-                slice::from_raw_parts_mut(table.array.get().cast(), count).fill(MaybeUninit::new(number));
+            if example.as_number().is_some() || count == 0 {
+                values.enumerate().for_each(|(index, value)| array.cast::<u64>().add(index).write(value.payload));
             } else {
                 table.array_kind.set(ArrayKind::Values);
-                slice::from_raw_parts_mut(table.array.get().cast(), count).fill(MaybeUninit::new(value));
+                values.enumerate().for_each(|(index, value)| array.cast::<Slot>().add(index).write(Slot::new(value)));
             }
         }
         table.length.set(count as u32);
