@@ -18,6 +18,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod chunk;
 mod disassemble;
 mod error;
@@ -29,5 +30,5 @@ pub use chunk::{Capture, Chunk, Constant, DebugInfo, Function, Local, MAX_TEMPLA
 pub use disassemble::disassemble;
 pub use error::{Error, Location, Violation};
 pub use format::{VERSION, decode, encode, is_bytecode, is_luau_bytecode};
-pub use op::{Instruction, MAX_REGISTERS, OPEN, Op, Operand, Source, loop_ends};
+pub use op::{Instruction, MAX_REGISTERS, OPEN, Op, Operand, Source};
 pub use verify::{MAX_CAPTURES, MAX_TABLE_SIZE, consumes_open_list_from, produces_open_list, verify};

@@ -80,26 +80,12 @@ pub struct Instruction {
     pub c: u32,
 }
 
-/// For the first instruction of each loop in verified code, its last. That is the last one that jumps back to it,
-/// or the end of a loop that starts inside it, so loops always nest.
-pub fn loop_ends(code: &[Instruction]) -> Vec<Option<usize>> {
-    let mut ends = vec![None; code.len()];
-    for (position, instruction) in code.iter().enumerate() {
-        if let Some(start) = instruction.target().filter(|&target| target as usize <= position) {
-            ends[start as usize] = Some(position);
-        }
-    }
-    let mut later: Vec<(usize, usize)> = Vec::new();
-    for (start, end) in ends.iter_mut().enumerate().rev().filter_map(|(start, end)| Some((start, end.as_mut()?))) {
-        while let Some((_, inner_end)) = later.pop_if(|inner| inner.0 <= *end) {
-            *end = inner_end.max(*end);
-        }
-        later.push((start, *end));
-    }
-    ends
-}
-
 impl Instruction {
+    /// Whether the next instruction can run after it.
+    pub fn falls_through(self) -> bool {
+        !matches!(self.op, Op::Jump | Op::Return | Op::IteratePrepare)
+    }
+
     /// The instruction that this one may jump to.
     pub fn target(self) -> Option<u32> {
         (self.op.operands()[2] == Operand::Target).then_some(self.c)

@@ -14,6 +14,7 @@ use std::collections::HashMap;
 
 pub use flow::{consumes_open_list_from, produces_open_list};
 
+use crate::analysis::Registers;
 use crate::error::ensure;
 use crate::{
     Capture, Chunk, Constant, Error, Function, Instruction, Location, MAX_TEMPLATE_FIELDS, Op, Operand, StringId,
@@ -66,7 +67,7 @@ struct Child {
     parent: usize,
     has_cells: bool,
     /// The parent's registers that it captures by reference.
-    cells: cells::Registers,
+    cells: Registers,
 }
 
 struct Verifier<'chunk> {
@@ -173,11 +174,7 @@ impl<'chunk> Verifier<'chunk> {
                 }
             }
         }
-        let cells = captures.iter().filter_map(|&capture| match capture {
-            Capture::Cell(register) => Some(register),
-            _ => None,
-        });
-        let cells = cells.fold(cells::Registers::default(), cells::Registers::with);
-        Ok(Child { parent, has_cells: captures.iter().any(|capture| capture.is_cell()), cells })
+        let cells = Registers::shared_by(captures);
+Ok(Child { parent, has_cells: captures.iter().any(|capture| capture.is_cell()), cells })
     }
 }

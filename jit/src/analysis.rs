@@ -1,52 +1,10 @@
 //! What a function's bytecode says by itself: its loops, its live registers, and those that closures share.
 
-use std::ops::{BitOr, Range, Sub};
+use std::ops::BitOr;
 
-use luwu_bytecode::{
-    Capture, Instruction, OPEN, Op, Operand, Source, consumes_open_list_from, loop_ends, produces_open_list,
-};
+use luwu_bytecode::analysis::{Registers, live_registers, loop_ends, shared_registers};
+use luwu_bytecode::{Capture, Instruction, OPEN, Op, Operand, Source, consumes_open_list_from, produces_open_list};
 use luwu_vm::tier::{Function, Product};
-
-/// A set of registers.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Registers([u128; 2]);
-
-impl Registers {
-    fn span(range: Range<u32>) -> Registers {
-        let below =
-            |end: u32| Registers([!u128::MAX.unbounded_shl(end), !u128::MAX.unbounded_shl(end.saturating_sub(128))]);
-        below(range.end) - below(range.start)
-    }
-
-    fn one(register: u32) -> Registers {
-        Registers::span(register..register + 1)
-    }
-
-    /// The `count` registers from `first`, or all of them if it is `OPEN`.
-    fn list(first: u32, count: u32) -> Registers {
-        Registers::span(first..if count == OPEN { 256 } else { first + count })
-    }
-
-    pub fn contains(self, register: usize) -> bool {
-        self.0.get(register / 128).is_some_and(|bits| bits >> (register % 128) & 1 != 0)
-    }
-}
-
-impl BitOr for Registers {
-    type Output = Registers;
-
-    fn bitor(self, other: Registers) -> Registers {
-        Registers([self.0[0] | other.0[0], self.0[1] | other.0[1]])
-    }
-}
-
-impl Sub for Registers {
-    type Output = Registers;
-
-    fn sub(self, other: Registers) -> Registers {
-        Registers([self.0[0] & !other.0[0], self.0[1] & !other.0[1]])
-    }
-}
 
 pub struct Analysis {
     /// The registers that may be read from each instruction on.
@@ -105,37 +63,12 @@ fn effects(function: &Function, pc: usize, instruction: Instruction) -> [Registe
 impl Analysis {
     pub fn new(function: &Function) -> Analysis {
         let code = &function.code;
-        let successors = |pc: usize| {
-            let next = (!matches!(code[pc].op, Op::Jump | Op::IteratePrepare | Op::Return)).then_some(pc + 1);
-            next.into_iter().chain(code[pc].target().map(|target| target as usize))
-        };
         let loop_end = loop_ends(code);
         let effects: Vec<_> =
             code.iter().enumerate().map(|(pc, &instruction)| effects(function, pc, instruction)).collect();
-        let (mut live, mut captured) =
-            (vec![Registers::default(); code.len() + 1], vec![Registers::default(); code.len() + 1]);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for pc in (0..code.len()).rev() {
-                let after = successors(pc).map(|next| live[next]).fold(Registers::default(), BitOr::bitor);
-                let before = (after - effects[pc][1]) | effects[pc][0];
-                changed |= std::mem::replace(&mut live[pc], before) != before;
-            }
-            for (pc, instruction) in code.iter().enumerate() {
-                let after = match instruction.op {
-                    Op::Close => captured[pc] - Registers::list(instruction.a, OPEN),
-                    Op::Closure => captures(function, pc).iter().fold(captured[pc], |all, capture| match capture {
-                        Capture::Cell(register) => all | Registers::one((*register).into()),
-                        _ => all,
-                    }),
-                    _ => captured[pc],
-                };
-                for next in successors(pc) {
-                    let all = captured[next] | after;
-                    changed |= std::mem::replace(&mut captured[next], all) != all;
-                }
-            }
-        }
+        let live = live_registers(code, |pc| [effects[pc][0], effects[pc][1]]);
+        let opened = (0..code.len()).map(|pc| (pc, Registers::shared_by(captures(function, pc))));
+ let captured = shared_registers(code, &opened.filter(|(_, shared)| !shared.is_empty()).collect::<Vec<_>>());
         let follow_list = |is_open: &mut bool, instruction: &Instruction| {
             let is_open_after =
                 produces_open_list(*instruction) || *is_open && consumes_open_list_from(*instruction).is_none();

@@ -58,12 +58,13 @@ impl Job {
         let trials: Vec<AtomicU8> = (0..MAX_NODES * usize::from(settings.fails_guards)).map(|_| 0.into()).collect();
         let (graph, exits) = build::build(request, &trials)?;
         let stub = STUB.get_or_init(|| {
-            Executable::new(backend.preserving_stub(layout::STATUS)?, None).map_err(|error| error.to_string())
+            Executable::new(backend.preserving_stub(layout::STATUS)?, 0, None).map_err(|error| error.to_string())
         });
         let linkage =
             Linkage { vm: request.vm, exit_values: ticket.exit_values, exit: helpers::exit(), unit: ticket.unit };
         let code = backend.compile(&graph, linkage, stub.as_ref()?.address() as u64)?;
-        let executable = Executable::new(code, Some(&settings.allowance)).map_err(|error| error.to_string())?;
+        let tables = exits.iter().map(Exit::size).sum();
+        let executable = Executable::new(code, tables, Some(&settings.allowance)).map_err(|error| error.to_string())?;
         if settings.has_perf_map {
             // This is the one place where perf looks. A profile without names is no reason not to run.
             let map = OpenOptions::new().append(true).create(true).open(format!("/tmp/perf-{}.map", process::id()));

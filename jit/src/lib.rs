@@ -30,7 +30,7 @@ pub type Listener = Box<dyn Fn(&str)>;
 
 /// How the compiler works, and what it tells.
 pub struct Options {
-    /// The most bytes of machine code that the VM may have at once. Past that, code is interpreted.
+    /// The most bytes of machine code, with its tables, that the VM may have at once. Past that, code is interpreted.
     pub code_limit: usize,
     /// Hears what is compiled, and why it is compiled again or not at all.
     pub report: Option<Listener>,
@@ -73,7 +73,9 @@ impl Compiler for Jit {
         if self.is_eager { job.run(&mut Backend::new()) } else { worker::start(job) }
     }
 
-    fn observe(&self, unit: Location<'_>, event: Event<'_>) {
+    fn has_room(&self) -> bool { self.settings.allowance.has_room() }
+
+ fn observe(&self, unit: Location<'_>, event: Event<'_>) {
         if let (Some(dump), Event::Installed(code)) = (&self.options.dump, event) {
             dump(&format!("{unit}\n{}", code.listing()));
         }

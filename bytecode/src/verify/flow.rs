@@ -5,12 +5,8 @@ use crate::error::ensure;
 use crate::{Instruction, OPEN, Op, Violation};
 
 pub(super) fn check(code: &[Instruction]) -> Result<(), Fault> {
-    ensure(code.last().is_some_and(|&last| !falls_through(last)), Violation::FallsOffEnd)?;
+    ensure(code.last().is_some_and(|&last| !last.falls_through()), Violation::FallsOffEnd)?;
     check_sequences(code)
-}
-
-pub(super) fn falls_through(instruction: Instruction) -> bool {
-    !matches!(instruction.op, Op::Jump | Op::Return | Op::IteratePrepare)
 }
 
 /// Checks the runs of instructions that hand state along outside the registers: a `Method` and its call, and an open

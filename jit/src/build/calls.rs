@@ -224,7 +224,7 @@ impl Builder<'_> {
             Callee::Script(_) | Callee::Scripts => {}
         }
         let closure = self.payload(callee, tag::CLOSURE);
-        if self.scope().analysis.captured[self.scope().pc] != Default::default() {
+        if !self.scope().analysis.captured[self.scope().pc].is_empty() {
             self.close(0);
         }
         let (frame, base) = (self.load_vm(layout::FRAME, memory::STACK), self.first_argument());

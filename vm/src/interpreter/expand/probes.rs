@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use luwu_bytecode::{Instruction, Op, loop_ends};
+use luwu_bytecode::analysis::loop_ends;
+use luwu_bytecode::{Instruction, Op};
 
 use super::{CHECKPOINT_INTERVAL, Expander, register};
 use crate::interpreter::code::{Code, Label};

@@ -228,6 +228,17 @@ impl Saved<'_> {
 }
 
 impl Exit {
+    /// About how many bytes it takes.
+    pub fn size(&self) -> usize {
+        let object = |object: &ExitObject| {
+            size_of::<ExitObject>() + size_of_val(&*object.fields) + size_of_val(&*object.elements)
+        };
+        size_of::<Exit>()
+            + size_of_val(&*self.frames)
+            + size_of_val(&*self.registers)
+            + self.objects.iter().map(object).sum::<usize>()
+    }
+
     pub(super) fn innermost(&self) -> &ExitFrame {
         &self.frames[self.frames.len() - 1]
     }

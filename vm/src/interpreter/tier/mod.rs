@@ -123,7 +123,10 @@ pub trait Compiler {
     /// Starts to compile a unit. The answer goes to `ticket`, now or later.
     fn compile(&self, request: Request, ticket: Ticket);
 
-    /// Hears what becomes of the unit that starts at `place`.
+    /// Whether there is room for more machine code.
+ fn has_room(&self) -> bool;
+
+ /// Hears what becomes of the unit that starts at `place`.
     fn observe(&self, place: Location<'_>, event: Event<'_>);
 }
 
@@ -172,6 +175,11 @@ impl Tier {
 
     fn shared(&self) -> &Shared {
         self.shared.get().expect("there are spots only if there is a compiler")
+    }
+
+    /// Whether to start on a function with this many instructions that have no probes yet.
+    fn allows_work(&self, instructions: usize) -> bool {
+        self.shared().compiler.has_room() && self.pace.allows_work(instructions)
     }
 
     pub fn trace(&self, tracer: &mut impl Tracer) {

@@ -23,7 +23,7 @@ const FREQUENT: u32 = 4;
 /// The most times that a spot is compiled.
 const MAX_VERSIONS: u8 = 14;
 /// Machine code is not worth entering if it is left by a yield or an error more often than this.
-const UNWIND_INTERVAL: Duration = Duration::from_nanos(2500);
+const UNWIND_INTERVAL: Duration = Duration::from_nanos(600);
 const UNWINDS: u32 = 64;
 
 /// The operands of the instruction at a spot.
@@ -163,7 +163,7 @@ fn visit(vm: &Vm, counter: &Counter) -> Result<Action> {
         counter.countdown.set(if has_traps { 0 } else { i32::MAX });
         return Ok(Action::CONTINUE);
     };
-    if prototype.profile.get().is_none() && !vm.tier.pace.allows_work(prototype.bytecode().code.len()) {
+    if prototype.profile.get().is_none() && !vm.tier.allows_work(prototype.bytecode().code.len()) {
         counter.countdown.set(vm.tier.pace.threshold(code.positions.spots[index].1.len()));
         return Ok(Action::CONTINUE);
     }
@@ -215,7 +215,7 @@ impl<'a> Visit<'a> {
         let (threshold, has_fuel) = (pace.threshold(spot.span.len()), pace.fuel.get() > 0);
         let knows_enough = self.recorded() >= pace.attention().into();
         match spot.state.get() {
-            State::Cold if self.nest().any(|outer| !outer.collect()) || !(is_granted || pace.allows_work(0)) => {
+            State::Cold if self.nest().any(|outer| !outer.collect()) || !(is_granted || self.vm.tier.allows_work(0)) => {
                 Some(threshold)
             }
             State::Cold => {
@@ -331,7 +331,7 @@ impl<'a> Visit<'a> {
     /// `is_useless`.
     pub fn replace(self, is_useless: bool, prepare: impl FnOnce() -> Event<'a>) {
         let (spot, is_waiting) = (self.spot(), self.spot().next.borrow().is_some());
-        if !is_waiting && (is_useless || self.vm.tier.pace.allows_work(0)) {
+        if !is_waiting && (is_useless || self.vm.tier.allows_work(0)) {
             self.report(prepare());
             if is_useless { spot.state.set(State::Cold) } else { self.compile() }
         }
