@@ -175,6 +175,6 @@ impl<'chunk> Verifier<'chunk> {
             }
         }
         let cells = Registers::shared_by(captures);
-Ok(Child { parent, has_cells: captures.iter().any(|capture| capture.is_cell()), cells })
+        Ok(Child { parent, has_cells: captures.iter().any(|capture| capture.is_cell()), cells })
     }
 }

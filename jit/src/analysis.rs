@@ -68,7 +68,7 @@ impl Analysis {
             code.iter().enumerate().map(|(pc, &instruction)| effects(function, pc, instruction)).collect();
         let live = live_registers(code, |pc| [effects[pc][0], effects[pc][1]]);
         let opened = (0..code.len()).map(|pc| (pc, Registers::shared_by(captures(function, pc))));
- let captured = shared_registers(code, &opened.filter(|(_, shared)| !shared.is_empty()).collect::<Vec<_>>());
+        let captured = shared_registers(code, &opened.filter(|(_, shared)| !shared.is_empty()).collect::<Vec<_>>());
         let follow_list = |is_open: &mut bool, instruction: &Instruction| {
             let is_open_after =
                 produces_open_list(*instruction) || *is_open && consumes_open_list_from(*instruction).is_none();

@@ -10,24 +10,29 @@ const PAGE: usize = 4096;
 const CACHE_LINE: usize = 64;
 
 /// The bytes that one VM's machine code may still take.
-pub struct Allowance { left: AtomicUsize,
- /// The size of the last unit that did not fit.
- refused: AtomicUsize }
+pub struct Allowance {
+    left: AtomicUsize,
+    /// The size of the last unit that did not fit.
+    refused: AtomicUsize,
+}
 
 impl Allowance {
     pub fn new(bytes: usize) -> Arc<Allowance> {
-        Arc::new(Allowance { left: AtomicUsize::new(bytes), refused: AtomicUsize::new(0) }) }
+        Arc::new(Allowance { left: AtomicUsize::new(bytes), refused: AtomicUsize::new(0) })
+    }
 
- /// Whether no unit has been refused, or enough has been freed since.
- pub fn has_room(&self) -> bool { self.left.load(Ordering::Relaxed) >= self.refused.load(Ordering::Relaxed) }
+    /// Whether no unit has been refused, or enough has been freed since.
+    pub fn has_room(&self) -> bool {
+        self.left.load(Ordering::Relaxed) >= self.refused.load(Ordering::Relaxed)
+    }
 
- fn take(&self, bytes: usize) -> io::Result<()> {
-  if self.left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes)).is_err() {
-    self.refused.store(bytes, Ordering::Relaxed);
-    return Err(io::Error::other("the limit on machine code is reached"));
-  }
-  Ok(())
- }
+    fn take(&self, bytes: usize) -> io::Result<()> {
+        if self.left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes)).is_err() {
+            self.refused.store(bytes, Ordering::Relaxed);
+            return Err(io::Error::other("the limit on machine code is reached"));
+        }
+        Ok(())
+    }
 }
 
 pub struct Executable {
@@ -48,7 +53,7 @@ impl Executable {
         mapping[offset..offset + code.len()].copy_from_slice(code);
         let mapping = mapping.make_exec()?;
         allowance.map_or(Ok(()), |allowance| allowance.take(size + tables))?;
-let executable = Executable { mapping, offset, tables, allowance: allowance.cloned() };
+        let executable = Executable { mapping, offset, tables, allowance: allowance.cloned() };
         // SAFETY: the range is the mapping's.
         unsafe { wasmtime_internal_jit_icache_coherence::clear_cache(executable.mapping.as_ptr().cast(), size) }
             .map_err(io::Error::other)?;

@@ -73,9 +73,11 @@ impl Compiler for Jit {
         if self.is_eager { job.run(&mut Backend::new()) } else { worker::start(job) }
     }
 
-    fn has_room(&self) -> bool { self.settings.allowance.has_room() }
+    fn has_room(&self) -> bool {
+        self.settings.allowance.has_room()
+    }
 
- fn observe(&self, unit: Location<'_>, event: Event<'_>) {
+    fn observe(&self, unit: Location<'_>, event: Event<'_>) {
         if let (Some(dump), Event::Installed(code)) = (&self.options.dump, event) {
             dump(&format!("{unit}\n{}", code.listing()));
         }

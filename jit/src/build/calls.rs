@@ -17,6 +17,11 @@ pub fn wanted(results: u32) -> Option<usize> {
     (results != OPEN).then_some(results as usize)
 }
 
+/// The same, as a frame records it.
+pub fn recorded(results: u32) -> Option<u8> {
+    wanted(results).map(|count| count as u8)
+}
+
 impl Builder<'_> {
     /// The number of values from the register `first` on, for a count that may be open, if that is known.
     pub(super) fn count(&self, first: u32, count: u32) -> Option<usize> {
@@ -48,7 +53,7 @@ impl Builder<'_> {
         let plan = self.count(a + 1, b).and_then(|count| self.plan(target?, self.index(a), count));
         match plan {
             Some(plan) => {
-                if self.inline(plan, Caller::Call(wanted(c)), wanted(c)) {
+                if self.inline(plan, Caller::Call(recorded(c)), wanted(c)) {
                     self.goto(self.scope().pc + 1);
                 }
             }
@@ -122,7 +127,7 @@ impl Builder<'_> {
         let stack = [self.load_vm(layout::FRAME, memory::STACK), self.base()];
         let caller = self.synchronise(self.scope().function.return_ip(self.scope().pc));
         self.frames_needed = self.frames_needed.max(self.scope().frame + 1);
-        self.start_frame(caller, layout::FRAME_SIZE, closure, base, Caller::Call(wanted(results)).word(0));
+        self.start_frame(caller, layout::FRAME_SIZE, closure, base, Caller::Call(recorded(results)).word(0));
         let frame = self.with(Opcode::Iadd, caller, layout::FRAME_SIZE as u64);
         self.store(vm, layout::FRAME, frame);
         let status = self.append(ir::Op::Call, I64, &[entry, vm, count, frame, base]);

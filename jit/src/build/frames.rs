@@ -21,11 +21,11 @@ use crate::ir::{self, End, Node, memory};
 const CROWDED: usize = 32;
 
 /// Where an item is in a list, to which it is added if need be.
-fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+fn position<T: PartialEq>(list: &mut Vec<T>, item: T) -> u16 {
     list.iter().position(|other| *other == item).unwrap_or_else(|| {
         list.push(item);
         list.len() - 1
-    })
+    }) as u16
 }
 
 impl Builder<'_> {
@@ -293,7 +293,7 @@ impl Builder<'_> {
         let mut registers = Vec::new();
         for (index, &register) in self.state.registers.iter().enumerate() {
             if let Register::Held(value, false) = register {
-                registers.push((index, self.recipe(value, &mut values, &mut ids)));
+                registers.push((index as u16, self.recipe(value, &mut values, &mut ids)));
             }
         }
         let objects = (ids.iter().map(|id| &self.state.virtuals[id]))
@@ -308,9 +308,9 @@ impl Builder<'_> {
             .iter()
             .map(|&Scope { function, pc, restart, base, shift, caller, .. }| ExitFrame {
                 function: function.target.address,
-                pc: restart.unwrap_or(pc),
-                base,
-                shift,
+                pc: restart.unwrap_or(pc) as u32,
+                base: base as u16,
+                shift: shift as u16,
                 caller,
             })
             .collect();
@@ -319,7 +319,8 @@ impl Builder<'_> {
             self.cause,
             self.scope().function.site(self.scope().restart.unwrap_or(self.scope().pc)).summary(),
         );
-        let exit = Exit { frames, registers: registers.into(), objects, top, cause, summary };
+        let exit =
+            Exit { frames, registers: registers.into(), objects, top: top.map(|top| top as u16), cause, summary };
         self.frames_needed = self.frames_needed.max(self.scope().frame);
         if values.len() > tier::MAX_EXIT_VALUES {
             // Too large a graph is turned down, and this is as good as that.
@@ -344,15 +345,16 @@ impl Builder<'_> {
     }
 
     fn exit_word(&self, node: Node, values: &mut Vec<Node>) -> Word {
-        self.bits_of(node).map_or_else(|| Word::Saved(position(values, node)), Word::Constant)
+        self.bits_of(node)
+            .map_or_else(|| Word::Saved(position(values, node)), |bits| Word::Constant(bits.to_ne_bytes()))
     }
 
     fn recipe(&self, value: Val, values: &mut Vec<Node>, virtuals: &mut Vec<usize>) -> Recipe {
         let mut word = |node| self.exit_word(node, values);
         match value {
-            Val::Boxed { head, payload, .. } => Recipe::Words(word(head), word(payload)),
-            Val::Number(number) => Recipe::Words(Word::Constant(tag::NUMBER.into()), word(number)),
-            Val::Tagged(tag, payload) => Recipe::Words(Word::Constant(tag.into()), word(payload)),
+            Val::Boxed { head, payload, .. } => Recipe::Boxed(position(values, head), position(values, payload)),
+            Val::Number(number) => Recipe::Tagged(tag::NUMBER as u8, word(number)),
+            Val::Tagged(tag, payload) => Recipe::Tagged(tag as u8, word(payload)),
             Val::Whole(whole, _) => Recipe::Whole(word(whole)),
             Val::Boolean(condition) => Recipe::Boolean(word(condition)),
             Val::Vector(vector) => Recipe::Vector(position(values, vector)),

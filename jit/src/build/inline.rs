@@ -7,7 +7,7 @@ use luwu_bytecode::{Instruction, OPEN, Op};
 use luwu_vm::Builtin;
 use luwu_vm::tier::{self, Caller, Function, Seen, Target, helpers, tag};
 
-use super::calls::wanted;
+use super::calls::{recorded, wanted};
 use super::state::{Kind, Register, Val};
 use super::{Builder, COMFORTABLE_NODES, Scope};
 use crate::analysis::Analysis;
@@ -144,7 +144,7 @@ impl<'a> Builder<'a> {
             self.write(a + 2, body);
         }
         let results = wanted(c).map(|count| count.saturating_sub(1));
-        if self.inline(plan, Caller::Protected(wanted(c), is_handled), results) {
+        if self.inline(plan, Caller::Protected(recorded(c), is_handled), results) {
             for index in (first + 1..=first + results.unwrap_or(0)).filter(|_| is_handled) {
                 let value = self.read_at(index + 1);
                 self.write_at(index, value);

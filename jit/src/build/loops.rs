@@ -240,7 +240,7 @@ impl Builder<'_> {
             self.write(a + 3 + offset, value);
         }
         if let Some(plan) = target.and_then(|target| self.plan(target, origin, 2)) {
-            if !self.inline(plan, Caller::Call(Some(b as usize)), Some(b as usize)) {
+            if !self.inline(plan, Caller::Call(Some(b as u8)), Some(b as usize)) {
                 return Some(());
             }
         } else {

@@ -6,7 +6,7 @@ use luwu_vm::tier::{self, Callee, Caller, Seen, Target, helpers, layout, tag};
 use luwu_vm::{Metamethod, Type};
 
 use super::Builder;
-use super::calls::wanted;
+use super::calls::{recorded, wanted};
 use super::fields::memory_of;
 use super::state::{Register, Val};
 use super::values::slot;
@@ -69,17 +69,17 @@ impl Builder<'_> {
     pub(super) fn overloaded(&mut self, Instruction { op, a, b, c }: Instruction) -> Option<()> {
         let super::Scope { function, pc, base, .. } = *self.scope();
         let (name, jump) = (Source::Constant(c).encode(), |truth| {
-            Caller::Jump(truth, function.resume_ip(c as usize).wrapping_sub(function.return_ip(pc)) as i64)
+            Caller::Jump(truth, function.resume_ip(c as usize).wrapping_sub(function.return_ip(pc)) as i32)
         });
         let (metamethod, operands, caller): (_, &[u32], _) = match op {
-            Op::GetField => (Metamethod::Index, &[b, name], Caller::Store(a as usize)),
-            Op::GetIndex => (Metamethod::Index, &[b, c], Caller::Store(a as usize)),
+            Op::GetField => (Metamethod::Index, &[b, name], Caller::Store(a as u8)),
+            Op::GetIndex => (Metamethod::Index, &[b, c], Caller::Store(a as u8)),
             Op::SetField => (Metamethod::NewIndex, &[b, name, a], Caller::Discard),
             Op::SetIndex => (Metamethod::NewIndex, &[b, c, a], Caller::Discard),
-            Op::Negate => (Metamethod::Negate, &[b, b], Caller::Store(a as usize)),
+            Op::Negate => (Metamethod::Negate, &[b, b], Caller::Store(a as u8)),
             Op::JumpIfEq | Op::JumpIfLt | Op::JumpIfLe => (tier::metamethod_of(op)?, &[a, b], jump(true)),
             Op::JumpUnlessEq | Op::JumpUnlessLt | Op::JumpUnlessLe => (tier::metamethod_of(op)?, &[a, b], jump(false)),
-            _ => (tier::metamethod_of(op)?, &[b, c], Caller::Store(a as usize)),
+            _ => (tier::metamethod_of(op)?, &[b, c], Caller::Store(a as u8)),
         };
         // An open list may reach past the frame, to where the metamethod's would be.
         (!self.scope().analysis.is_open[pc]).then_some(())?;
@@ -141,7 +141,7 @@ impl Builder<'_> {
             self.write_at(index + 1, value);
         }
         self.write(a, handler);
-        if self.inline(plan, Caller::Call(wanted(c)), wanted(c)) {
+        if self.inline(plan, Caller::Call(recorded(c)), wanted(c)) {
             self.goto(self.scope().pc + 1);
         }
         Some(())

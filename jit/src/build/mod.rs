@@ -48,7 +48,7 @@ use state::{Map, State};
 const MAX_ATTEMPTS: usize = 16;
 /// The size of graph past which nothing more is inlined or peeled.
 const COMFORTABLE_NODES: usize = 4000;
-pub const MAX_NODES: usize = 30_000;
+pub const MAX_NODES: usize = 20_000;
 
 /// The unit's function, or one that is being inlined into it.
 struct Scope<'a> {

@@ -1,4 +1,6 @@
 //! Leaving machine code in the middle: how the interpreter's frames and registers are rebuilt.
+//!
+//! A unit has about an exit for each instruction, so what describes one is kept small.
 
 use std::cell::Cell;
 
@@ -34,24 +36,26 @@ pub enum Cause {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Word {
     /// It is the low bytes of the exit's value with this index.
-    Saved(usize),
+    Saved(u16),
     /// It has these bits.
-    Constant(u64),
+    Constant([u8; 8]),
 }
 
 /// How to make a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Recipe {
-    /// From its head and its payload.
-    Words(Word, Word),
+    /// From the exit's values with these indices, as its head and its payload.
+    Boxed(u16, u16),
+    /// From a head that is just this tag, and its payload.
+    Tagged(u8, Word),
     /// A number, from a 64-bit integer.
     Whole(Word),
     /// A boolean, from a byte.
     Boolean(Word),
     /// A vector, from the last three of the four floats in the exit's value with this index.
-    Vector(usize),
+    Vector(u16),
     /// The exit's object with this index.
-    Object(usize),
+    Object(u16),
 }
 
 /// What kind of object machine code did without.
@@ -80,26 +84,26 @@ pub struct ExitObject {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
     /// By an instruction that wants this many results, or all of them.
-    Call(Option<usize>),
+    Call(Option<u8>),
     /// The same, through `pcall`, or `xpcall` if the flag is set. That function, and any handler, are just below.
-    Protected(Option<usize>, bool),
+    Protected(Option<u8>, bool),
     /// As a metamethod whose result goes to this register.
-    Store(usize),
+    Store(u8),
     /// As a metamethod whose results are dropped.
     Discard,
     /// As a comparison, which jumps this many bytes from where it returns to if the result's truth is as given.
-    Jump(bool, i64),
+    Jump(bool, i32),
 }
 
 impl Caller {
     fn wanted(self) -> Wanted {
         match self {
-            Caller::Call(results) => Wanted::results(results),
+            Caller::Call(results) => Wanted::results(results.map(usize::from)),
             Caller::Protected(..) => Wanted::new(Want::Protected, 0),
-            Caller::Store(register) => Wanted::in_register(Want::Store, Register::new(register)),
+            Caller::Store(register) => Wanted::in_register(Want::Store, Register::new(register.into())),
             Caller::Discard => Wanted::new(Want::Discard, 0),
             Caller::Jump(truth, bytes) => {
-                Wanted::new(if truth { Want::JumpIf } else { Want::JumpUnless }, (bytes / WORD as i64) as i32)
+                Wanted::new(if truth { Want::JumpIf } else { Want::JumpUnless }, bytes / WORD as i32)
             }
         }
     }
@@ -121,11 +125,11 @@ pub struct ExitFrame {
     /// The address of its prototype.
     pub function: u64,
     /// The instruction that it is at.
-    pub pc: usize,
+    pub pc: u32,
     /// Its first register, among the unit's.
-    pub base: usize,
+    pub base: u16,
     /// How many arguments a variadic function has below that, if it is inlined.
-    pub shift: usize,
+    pub shift: u16,
     /// How it was called, if it is inlined.
     pub caller: Caller,
 }
@@ -136,11 +140,11 @@ pub struct Exit {
     /// The unit's function, and those inlined into it, outermost first.
     pub frames: Box<[ExitFrame]>,
     /// The registers whose slots are out of date.
-    pub registers: Box<[(usize, Recipe)]>,
+    pub registers: Box<[(u16, Recipe)]>,
     /// The objects to allocate.
     pub objects: Box<[ExitObject]>,
     /// The register after an open list, unless the VM has the top already.
-    pub top: Option<usize>,
+    pub top: Option<u16>,
     /// Why it is taken.
     pub cause: Cause,
     /// The [summary](Site::summary) of its instruction's site.
@@ -160,16 +164,18 @@ impl ExitFrame {
     /// Pushes it, and the frame of any `pcall` that called it, and returns how many that was.
     fn push(&self, vm: &Vm, regs: Place) -> Result<usize> {
         let function = |place: Place| place.get().as_function().ok_or(Error::MEMORY);
-        let origin = regs.add(self.base - self.shift - 1);
+        let origin = regs.add((self.base - self.shift - 1).into());
         if let Caller::Protected(results, is_handled) = self.caller {
             let below = origin.sub(1 + usize::from(is_handled));
-            vm.push_frame(function(below)?, below.add(1), Wanted::results(results))?;
+            vm.push_frame(function(below)?, below.add(1), Caller::Call(results).wanted())?;
             machine::protect(vm, if is_handled { Marker::Handle } else { Marker::Catch }, origin);
         } else if self.caller.is_metamethod() {
             vm.frame().saved.set(0);
             vm.nest()?;
         }
-        vm.push_frame(function(origin)?, regs.add(self.base), self.caller.wanted())?.shift.set(self.shift as u32);
+        vm.push_frame(function(origin)?, regs.add(self.base.into()), self.caller.wanted())?
+            .shift
+            .set(self.shift.into());
         Ok(1 + usize::from(matches!(self.caller, Caller::Protected(..))))
     }
 }
@@ -181,21 +187,24 @@ struct Saved<'a>(&'a [[Cell<u64>; 2]]);
 impl Saved<'_> {
     fn word(self, word: Word) -> u64 {
         match word {
-            Word::Saved(index) => self.0[index][0].get(),
-            Word::Constant(bits) => bits,
+            Word::Saved(index) => self.0[usize::from(index)][0].get(),
+            Word::Constant(bytes) => u64::from_ne_bytes(bytes),
         }
     }
 
     fn value<'v>(self, recipe: Recipe, objects: &[Value<'v>]) -> Value<'v> {
         match recipe {
-            Recipe::Words(head, payload) => Value::from_words(self.word(payload), self.word(head)),
+            Recipe::Boxed(head, payload) => {
+                Value::from_words(self.word(Word::Saved(payload)), self.word(Word::Saved(head)))
+            }
+            Recipe::Tagged(tag, payload) => Value::from_words(self.word(payload), tag.into()),
             Recipe::Whole(whole) => (self.word(whole) as i64 as f64).into(),
             Recipe::Boolean(byte) => (self.word(byte) as u8 != 0).into(),
             Recipe::Vector(index) => {
-                let [low, high] = self.0[index].each_ref().map(Cell::get);
+                let [low, high] = self.0[usize::from(index)].each_ref().map(Cell::get);
                 Value::from_words(high, low >> 32 << 32 | u64::from(tag::VECTOR))
             }
-            Recipe::Object(index) => objects[index],
+            Recipe::Object(index) => objects[usize::from(index)],
         }
     }
 
@@ -244,24 +253,24 @@ impl Exit {
     }
 
     pub(super) fn location<'a>(&self) -> Location<'a> {
-        Location { prototype: self.innermost().prototype(), pc: self.innermost().pc, is_loop: false }
+        Location { prototype: self.innermost().prototype(), pc: self.innermost().pc as usize, is_loop: false }
     }
 
     pub(super) fn site<'a>(&self) -> &'a Site {
-        &self.innermost().profile().sites[self.innermost().pc]
+        &self.innermost().profile().sites[self.innermost().pc as usize]
     }
 
     /// Leaves the interpreter ready to go on, and returns how many frames that has pushed.
     pub(super) fn restore(&self, vm: &Vm, saved: &[[Cell<u64>; 2]]) -> Result<usize> {
         let (saved, regs, mut pushed) = (Saved(saved), vm.frame().base.get(), 0);
         let objects = self.objects.iter().map(|object| saved.object(vm, object)).collect::<Result<Vec<_>>>()?;
-        self.registers.iter().for_each(|&(index, recipe)| regs.add(index).set(saved.value(recipe, &objects)));
-        self.top.inspect(|&top| vm.stack.top.set(regs.add(top)));
+        self.registers.iter().for_each(|&(index, recipe)| regs.add(index.into()).set(saved.value(recipe, &objects)));
+        self.top.inspect(|&top| vm.stack.top.set(regs.add(top.into())));
         for [caller, callee] in self.frames.array_windows() {
-            vm.frame().ip.set(caller.profile().ip(caller.pc, Position::Return));
+            vm.frame().ip.set(caller.profile().ip(caller.pc as usize, Position::Return));
             pushed += callee.push(vm, regs)?;
         }
-        vm.frame().ip.set(self.innermost().profile().ip(self.innermost().pc, Position::Probe));
+        vm.frame().ip.set(self.innermost().profile().ip(self.innermost().pc as usize, Position::Probe));
         Ok(pushed)
     }
 }

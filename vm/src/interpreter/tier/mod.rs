@@ -124,9 +124,9 @@ pub trait Compiler {
     fn compile(&self, request: Request, ticket: Ticket);
 
     /// Whether there is room for more machine code.
- fn has_room(&self) -> bool;
+    fn has_room(&self) -> bool;
 
- /// Hears what becomes of the unit that starts at `place`.
+    /// Hears what becomes of the unit that starts at `place`.
     fn observe(&self, place: Location<'_>, event: Event<'_>);
 }
 

@@ -215,7 +215,9 @@ impl<'a> Visit<'a> {
         let (threshold, has_fuel) = (pace.threshold(spot.span.len()), pace.fuel.get() > 0);
         let knows_enough = self.recorded() >= pace.attention().into();
         match spot.state.get() {
-            State::Cold if self.nest().any(|outer| !outer.collect()) || !(is_granted || self.vm.tier.allows_work(0)) => {
+            State::Cold
+                if self.nest().any(|outer| !outer.collect()) || !(is_granted || self.vm.tier.allows_work(0)) =>
+            {
                 Some(threshold)
             }
             State::Cold => {
