@@ -162,6 +162,17 @@ fn any_object_in_machine_code() {
 }
 
 #[test]
+fn a_pcall_in_machine_code_catches_it() {
+    let source = "make = make or function(i) kept = { i, kept } end for i = 1, 2000 do pcall(make, i) end kept = nil";
+    let (chunk, mut vm) = (compile(source), new_vm(&Stingy::default(), true).unwrap());
+    (0..5).for_each(|_| assert!(run(&mut vm, &chunk, source)));
+    for start in 2..10 {
+        vm.refuse_allocations(Some(start..start + 1));
+        assert!(run(&mut vm, &chunk, source), "{start}");
+    }
+}
+
+#[test]
 fn any_block_from_the_host_since_the_vm_began() {
     for source in SCRIPTS {
         let chunk = compile(source);

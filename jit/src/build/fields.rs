@@ -401,6 +401,10 @@ impl Builder<'_> {
         let (table, key) = (self.payload(object, tag::TABLE), Val::Tagged(tag::SHORT_STRING, self.word(name.address)));
         if site.strikes() == 0 && !site.has_seen(Seen::WATCHED) {
             if let Some(place) = self.own_field(table, name) {
+                if name.is_metamethod {
+                    // A lookup since the flags were last loaded may have had the table watched.
+                    self.clobber(memory::FLAGS);
+                }
                 self.expect_flags_clear(table, layout::FROZEN | layout::WATCHED);
                 if site.has_seen(Seen::NILS) || !site.has_seen(Seen::METATABLES) {
                     self.expect_free_of(table, &[Metamethod::NewIndex]);

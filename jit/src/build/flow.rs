@@ -43,6 +43,8 @@ pub struct Guesses {
     loops: Map<LoopKey, LoopGuess>,
     /// By loop, whether it is the second header, and register.
     registers: Map<(LoopKey, bool, usize), Crossing>,
+    /// For each inlined `pcall`, by its identity, how many attempts have had to allocate inside it.
+    pub allocations: Map<u64, u8>,
     pub has_calls: bool,
     pub were_wrong: bool,
 }
@@ -246,7 +248,8 @@ impl Builder<'_> {
     /// Whether a loop has made enough iterations, in all and for each time that it started, to be worth peeling.
     fn is_long_running(&self, first: usize, last: usize) -> bool {
         let hits = |pc: usize| self.scope().function.site(pc).hits();
-        self.frequency() >= 0.5 && hits(last) >= 2 * first.checked_sub(1).map_or(0, hits) || !self.trials.is_empty()
+        // A profile of only a few executions says nothing about how long a loop is.
+        self.frequency() >= 0.5 && (hits(last) < 6 || hits(last) >= 2 * first.checked_sub(1).map_or(0, hits))
     }
 
     fn build_loop(&mut self, first: usize, last: usize) {

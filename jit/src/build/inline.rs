@@ -55,6 +55,18 @@ impl<'a> Builder<'a> {
         Some(Plan { function, analysis, origin, arguments, shift })
     }
 
+    fn callee_identity(&self) -> u64 {
+        foldhash::fast::FixedState::default().hash_one((self.scope().identity, self.scope().pc))
+    }
+
+    /// Notes code that can fail for lack of memory with no frames in place, which an inlined `pcall` would not catch.
+    pub(super) fn note_allocation(&mut self) {
+        for scope in self.scopes.iter().filter(|scope| matches!(scope.caller, Caller::Protected(..))) {
+            self.allocating.push(scope.identity);
+            self.guesses.were_wrong = true;
+        }
+    }
+
     /// Runs a call inline, and says whether it can return. If so, `results` values, or all, are at its origin.
     pub(super) fn inline(&mut self, plan: Plan<'a>, caller: Caller, results: Option<usize>) -> bool {
         let Plan { function, analysis, origin, arguments, shift } = plan;
@@ -73,7 +85,7 @@ impl<'a> Builder<'a> {
             caller,
             results,
             frame: self.scope().frame + 1 + usize::from(matches!(caller, Caller::Protected(..))),
-            identity: foldhash::fast::FixedState::default().hash_one((self.scope().identity, self.scope().pc)),
+            identity: self.callee_identity(),
             weight: self.frequency() / function.calls.max(1) as f32,
             ..Scope::new(function, analysis, 0)
         };
@@ -132,6 +144,12 @@ impl<'a> Builder<'a> {
         let below = 1 + usize::from(is_handled);
         let target = site.protected().filter(|_| !(site.has_seen(Seen::FAILURES) || is_handled && c == OPEN))?;
         let plan = self.plan(target, first + below, self.count(a + 1, b)?.checked_sub(below)?)?;
+        // What allocates inside may only be an object from outside, which can be allocated first.
+        match self.guesses.allocations.get(&self.callee_identity()) {
+            None => {}
+            Some(1) => self.allocate_all(&[]),
+            Some(_) => return None,
+        }
         let protector = self.read(a);
         self.expect_builtin(protector, builtin);
         self.expect_closure(first + 1, Some(target));

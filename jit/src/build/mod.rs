@@ -119,6 +119,8 @@ struct Builder<'a> {
     calls: usize,
     loops: usize,
     virtuals: usize,
+    /// The identities of the inlined `pcall`s that have had to allocate.
+    allocating: Vec<u64>,
     /// How many exits in a row have had to hand over many values.
     crowded_exits: usize,
     slots_needed: usize,
@@ -149,6 +151,7 @@ pub fn build(request: &Request, trials: &[AtomicU8]) -> Result<(Graph, Vec<Exit>
             calls: 0,
             loops: 0,
             virtuals: 0,
+            allocating: Vec::new(),
             crowded_exits: 0,
             slots_needed: 0,
             frames_needed: 0,
@@ -163,6 +166,9 @@ pub fn build(request: &Request, trials: &[AtomicU8]) -> Result<(Graph, Vec<Exit>
         if !std::mem::take(&mut builder.guesses.were_wrong) {
             return Ok((builder.graph, builder.exits));
         }
+        builder.allocating.sort_unstable();
+        builder.allocating.dedup();
+        builder.allocating.iter().for_each(|&identity| *builder.guesses.allocations.entry(identity).or_default() += 1);
         (guesses, analyses) = (builder.guesses, builder.analyses);
     }
     Err("the types in its loops do not settle")

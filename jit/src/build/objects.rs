@@ -18,6 +18,7 @@ const MAX_VIRTUAL_FIELDS: usize = 32;
 impl Builder<'_> {
     /// Returns from the unit with an error unless an allocation gave `result`, which is an address.
     pub(super) fn require_memory(&mut self, result: Node) {
+        self.note_allocation();
         let (failed, is_null) = (self.cold_label(), self.is(result, 0));
         self.divert(is_null, true, failed);
         let next = self.block;
