@@ -105,6 +105,9 @@ impl Set {
 
     /// Gives memory back if it is mostly empty.
     pub fn shrink(&mut self) {
+        if self.older.len() <= MAX_REHASHED && self.older.len() <= self.newer.capacity() - self.newer.len() {
+            self.older.drain().for_each(|string| _ = self.newer.insert_unique(rehash(&string), string, rehash));
+        }
         // The newer table looks empty while it is waiting for the strings that are set aside.
         if !self.has_any_aside() {
             shrink_set(&mut self.newer, rehash);
