@@ -10,7 +10,7 @@
 #include "luacode.h"
 #include "lualib.h"
 
-enum { POINT_TAG = 1, ATOM_X = 0, ATOM_MOVE, ATOM_OTHER, SAMPLES = 5 };
+enum { POINT_TAG = 1, DIRECT_TAG, ATOM_X = 0, ATOM_MOVE, ATOM_OTHER, SAMPLES = 5 };
 
 typedef struct Point
 {
@@ -76,6 +76,34 @@ static int new_point(lua_State* L)
     return 1;
 }
 
+/* The same members through direct access, for userdata with a tag of their own. */
+
+static void direct_get(lua_State* L, void* point, int atom, uint16_t* slot, int tag)
+{
+    (void)slot, (void)tag;
+    luaL_argcheck(L, atom == ATOM_X, 2, "no such field");
+    lua_pushnumber(L, ((Point*)point)->x);
+}
+
+static int direct_namecall(lua_State* L, void* point, int atom, uint16_t* slot, int tag)
+{
+    (void)slot, (void)tag;
+    luaL_argcheck(L, atom == ATOM_MOVE, 1, "no such method");
+    ((Point*)point)->x += luaL_checknumber(L, 2);
+    return 0;
+}
+
+static int indirect(lua_State* L)
+{
+    luaL_error(L, "the access was not direct");
+}
+
+static int new_direct(lua_State* L)
+{
+    ((Point*)lua_newuserdatataggedwithmetatable(L, sizeof(Point), DIRECT_TAG))->x = 1;
+    return 1;
+}
+
 static lua_State* new_state(void)
 {
     lua_State* L = luaL_newstate();
@@ -85,7 +113,9 @@ static lua_State* new_state(void)
 
 static void add_host_functions(lua_State* L)
 {
-    static const luaL_Reg globals[] = {{"add", add}, {"refuse", refuse}, {"newpoint", new_point}, {NULL, NULL}};
+    static const luaL_Reg globals[] = {
+        {"add", add}, {"refuse", refuse}, {"newpoint", new_point}, {"newdirect", new_direct}, {NULL, NULL}};
+    static const luaL_Reg bypassed[] = {{"__index", indirect}, {"__namecall", indirect}, {NULL, NULL}};
     static const luaL_Reg metamethods[] = {
         {"__index", point_index}, {"__newindex", point_newindex}, {"__namecall", point_namecall}, {NULL, NULL}};
     lua_callbacks(L)->useratom = atom_of;
@@ -95,6 +125,10 @@ static void add_host_functions(lua_State* L)
     luaL_register(L, NULL, metamethods);
     lua_setuserdatametatable(L, POINT_TAG);
     lua_registeruserdatadirectfieldget(L, POINT_TAG, "y", point_y);
+    lua_newtable(L);
+    luaL_register(L, NULL, bypassed);
+    lua_setuserdatametatable(L, DIRECT_TAG);
+    lua_registeruserdatadirectaccess(L, DIRECT_TAG, direct_get, NULL, direct_namecall);
     lua_pop(L, 1);
 }
 
@@ -224,6 +258,8 @@ static const struct Case
     {"userdata __newindex", run_script, 1000000, "local p = newpoint() for i = 1, ... do p.x = i end"},
     {"userdata direct field", run_script, 1000000, "local p, sum = newpoint(), 0 for i = 1, ... do sum += p.y end"},
     {"userdata method", run_script, 1000000, "local p = newpoint() for i = 1, ... do p:move(i) end"},
+    {"direct access to a field", run_script, 1000000, "local p, sum = newdirect(), 0 for i = 1, ... do sum += p.x end"},
+    {"direct access to a method", run_script, 1000000, "local p = newdirect() for i = 1, ... do p:move(i) end"},
     {"userdata creation", run_script, 500000, "for i = 1, ... do newpoint() end"},
     {"building a record of 4", build_record, 200000, ""},
     {"building a list of 16", build_list, 200000, ""},

@@ -337,8 +337,10 @@ LUA_API void lua_userdatadirectfield_setnumber(void* result, double n);
 LUA_API void lua_userdatadirectfield_setinteger64(void* result, int64_t n);
 LUA_API void lua_userdatadirectfield_setvector(void* result, float x, float y, float z);
 
-/* Has no effect, and returns whether the tag has a metatable. In Luau these callbacks are a shortcut to that
- * metatable's __index, __newindex and __namecall, which here are always what is called. */
+/* Shortcuts for the host functions that are now the __index, __newindex and __namecall of the tag's metatable. Each may
+ * be NULL. One is called in the place of its metamethod, with the same stack, when the userdata has this tag and the
+ * name has an atom, and must do what the metamethod would. get pushes one value. *cachedslot is the callback's own: it
+ * starts at 0 for each atom, and keeps what is left there. Returns whether the tag has a metatable. */
 typedef void (*lua_UserdataDirectAccess)(lua_State* L, void* data, int atom, uint16_t* cachedslot, int utag);
 typedef int (*lua_UserdataDirectNamecall)(lua_State* L, void* data, int atom, uint16_t* cachedslot, int utag);
 LUA_API int lua_registeruserdatadirectaccess(
@@ -541,7 +543,7 @@ LUA_API void lua_singlestep(lua_State* L, int enabled);
 typedef void (*lua_Coverage)(void* context, const char* function, int linedefined, int depth, const int* hits, size_t size);
 LUA_API void lua_getcoverage(lua_State* L, int funcindex, void* context, lua_Coverage callback);
 
-/* Whether a call's function has native code, and whether the call is running it. */
+/* Whether a call's function, or a loop in it, has machine code, and whether the call is running any. */
 LUA_API int lua_hascustomexecution(lua_State* L, int level);
 LUA_API int lua_incustomexecution(lua_State* L, int level);
 /* Never calls back: these are counters of Luau's code generator. */

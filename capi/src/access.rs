@@ -6,7 +6,7 @@ use std::ptr;
 use luwu_vm::{Call, Result, Value, View, number};
 
 use crate::state::State;
-use crate::types::{NO_VALUE, Out, REGISTRY_INDEX, Text, put, type_code, type_name};
+use crate::types::{NO_VALUE, Out, Text, put, type_code, type_name};
 use crate::userdata;
 
 #[unsafe(no_mangle)]
@@ -64,33 +64,39 @@ pub extern "C-unwind" fn lua_lessthan(state: State, left: c_int, right: c_int) -
     compare(state, [left, right], Call::less_than)
 }
 
-/// The value at `index` if it is a number, and on the stack itself. What calls this needs no frame for that case.
+/// The value at `index` if it is a number, and on the stack itself.
 #[inline(always)]
 pub fn plain_number(state: State, index: c_int) -> Option<f64> {
-    if index > REGISTRY_INDEX && index != 0 { state.value(index).as_number() } else { None }
+    state.on_stack(index)?.as_number()
+}
+
+#[inline(always)]
+fn to_number<T>(state: State, index: c_int, is_number: Out<c_int>, convert: impl FnOnce(f64) -> T) -> T {
+    #[cold]
+    #[inline(never)]
+    fn coerce<T>(state: State, index: c_int, is_number: Out<c_int>, convert: impl FnOnce(f64) -> T) -> T {
+        let number = state.value(index).to_number();
+        put(is_number, number.is_some().into());
+        convert(number.unwrap_or(0.0))
+    }
+    let Some(number) = plain_number(state, index) else { return coerce(state, index, is_number, convert) };
+    put(is_number, 1);
+    convert(number)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_tonumberx(state: State, index: c_int, is_number: Out<c_int>) -> f64 {
-    #[inline(never)]
-    fn coerce(state: State, index: c_int, is_number: Out<c_int>) -> f64 {
-        let number = state.value(index).to_number();
-        put(is_number, number.is_some().into());
-        number.unwrap_or(0.0)
-    }
-    let Some(number) = plain_number(state, index) else { return coerce(state, index, is_number) };
-    put(is_number, 1);
-    number
+    to_number(state, index, is_number, |number| number)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_tointegerx(state: State, index: c_int, is_number: Out<c_int>) -> c_int {
-    number::to_i32(lua_tonumberx(state, index, is_number))
+    to_number(state, index, is_number, number::to_i32)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_tounsignedx(state: State, index: c_int, is_number: Out<c_int>) -> u32 {
-    number::to_u32(lua_tonumberx(state, index, is_number))
+    to_number(state, index, is_number, number::to_u32)
 }
 
 #[unsafe(no_mangle)]

@@ -17,16 +17,22 @@ fn adjust(call: &Call<'_>, given: usize, wanted: c_int) -> Result<()> {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_call(state: State, arguments: c_int, results: c_int) {
-    state.run(|call| call.call(count(arguments)).and_then(|given| adjust(call, given, results)));
+    state.run(
+        #[inline(always)]
+        move |call| call.call(count(arguments)).and_then(|given| adjust(call, given, results)),
+    );
 }
 
 #[inline(always)]
 fn call_protected(state: State, arguments: c_int, results: c_int, handler: c_int, keeps_all_results: bool) -> c_int {
     let handler = (handler != 0).then(|| Handler { index: state.position(handler), keeps_all_results });
-    state.run(|call| match call.call_protected(count(arguments), handler) {
-        Ok(given) => adjust(call, given, results).map(|()| OK),
-        Err(status) => Ok(status_code(status)),
-    })
+    state.run(
+        #[inline(always)]
+        move |call| match call.call_protected(count(arguments), handler) {
+            Ok(given) => adjust(call, given, results).map(|()| OK),
+            Err(status) => Ok(status_code(status)),
+        },
+    )
 }
 
 #[unsafe(no_mangle)]

@@ -48,23 +48,32 @@ optional! {
     luaL_optvector(*const f32) => luaL_checkvector,
 }
 
+#[inline(always)]
+fn check_number<T>(state: State, index: c_int, convert: impl FnOnce(f64) -> T) -> T {
+    #[cold]
+    #[inline(never)]
+    fn coerce<T>(state: State, index: c_int, convert: impl FnOnce(f64) -> T) -> T {
+        convert(check(state, index, c"number", Value::to_number))
+    }
+    match plain_number(state, index) {
+        Some(number) => convert(number),
+        None => coerce(state, index, convert),
+    }
+}
+
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn luaL_checknumber(state: State, index: c_int) -> f64 {
-    #[inline(never)]
-    fn coerce(state: State, index: c_int) -> f64 {
-        check(state, index, c"number", Value::to_number)
-    }
-    plain_number(state, index).unwrap_or_else(|| coerce(state, index))
+    check_number(state, index, |number| number)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn luaL_checkinteger(state: State, index: c_int) -> c_int {
-    number::to_i32(luaL_checknumber(state, index))
+    check_number(state, index, number::to_i32)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn luaL_checkunsigned(state: State, index: c_int) -> u32 {
-    number::to_u32(luaL_checknumber(state, index))
+    check_number(state, index, number::to_u32)
 }
 
 #[unsafe(no_mangle)]

@@ -11,7 +11,7 @@ use crate::state::State;
 use crate::types::{CFunction, Text, status_code};
 
 /// What the shim returns for a call that an error ended.
-const FAILED: c_int = c_int::MIN;
+pub const FAILED: c_int = c_int::MIN;
 
 // A `State` is only ever a pointer to C.
 #[allow(improper_ctypes)]
@@ -25,10 +25,10 @@ unsafe extern "C-unwind" {
     safe fn luwu_throw(message: Text);
 }
 
-/// Calls a host function, and returns what it does, or its error.
+/// Calls a host function, and returns what it does, or [`FAILED`].
 #[inline(always)]
-pub fn guard_function(state: State, function: CFunction) -> Result<c_int> {
-    Some(luwu_guard_function(state, function)).filter(|&result| result != FAILED).ok_or(Error::THROWN)
+pub fn guard_function(state: State, function: CFunction) -> c_int {
+    luwu_guard_function(state, function)
 }
 
 /// Runs `body`, which calls the host, and returns its result or the error that was thrown in it.

@@ -3,12 +3,13 @@
 //! A function that yields or makes a call that can yield only records the [`Request`]. The VM does it once the function
 //! has returned, so no C frame is ever waiting for a suspended thread.
 
+use std::cell::Cell;
 use std::ffi::c_int;
 use std::ptr;
 
-use luwu_vm::{Builtin, Call, Flow, Function, HostFunction, HostPart, Pause, Result, Status, Vm, error};
+use luwu_vm::{Builtin, Call, Error, Flow, Function, HostFunction, HostPart, Pause, Result, Status, Vm, error, framed};
 
-use crate::errors::{guard, guard_function};
+use crate::errors::{FAILED, guard, guard_function};
 use crate::state::State;
 use crate::types::{CFunction, Continuation, OK, Text, count, status_code};
 
@@ -26,43 +27,65 @@ pub enum Request {
 /// What a function returns to have its request done.
 const REQUESTED: c_int = -1;
 
-static PLAIN: Builtin = Builtin::framed("", dispatch).with_continuation(proceed);
+const DEFINITION: Builtin = framed!("", dispatch).with_continuation(proceed);
+static PLAIN: Builtin = DEFINITION;
 /// A function with data, whose last word is its destructor.
-static WITH_DATA: Builtin = Builtin::framed("", dispatch).with_continuation(proceed).with_finalizer(finalize);
+static WITH_DATA: Builtin = DEFINITION.with_finalizer(finalize);
 
-/// The two entries of a function that `push_function` made.
-#[inline(always)]
-fn entries(function: &Function) -> Option<(CFunction, Option<Continuation>)> {
-    let [body, continuation] = function.host()?.entries;
-    // SAFETY: every host function of these VMs comes from `push_function`, which stores those types.
-    Some(unsafe {
-        (
-            std::mem::transmute::<*const (), CFunction>(body),
-            std::mem::transmute::<*const (), Option<Continuation>>(continuation),
-        )
-    })
+/// The entries of a function that `push_function` made.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Entries {
+    /// What a call runs, which is `original` unless that has been diverted.
+    body: CFunction,
+    continuation: Option<Continuation>,
+    original: CFunction,
 }
 
+#[inline(always)]
+fn entries(function: &Function) -> Option<Entries> {
+    let words = function.host()?.entries.each_ref().map(Cell::get);
+    // SAFETY: every host function of these VMs comes from `push_function`, which like `divert` stores those types.
+    Some(unsafe { std::mem::transmute::<[*const (); 3], Entries>(words) })
+}
+
+/// The C function that a host function was made from.
+pub fn original(function: &Function) -> Option<CFunction> {
+    entries(function).map(|entries| entries.original)
+}
+
+/// Has calls of a host function run `body` instead. Any other kind of function is left alone.
+pub fn divert(function: &Function, body: CFunction) {
+    function.host().inspect(|part| part.entries[0].set(body as *const ()));
+}
+
+#[inline(always)]
 fn dispatch(call: Call<'_>) -> Result<Flow> {
-    let (body, _) = call.this().and_then(entries).ok_or(error!("not a host function"))?;
-    conclude(&call, guard_function(call.thread().into(), body)?)
+    // SAFETY: only `push_function` makes a function with this definition, and it is the one that is running.
+    let body = unsafe { call.this().and_then(entries).unwrap_unchecked() }.body;
+    let results = guard_function(call.thread().into(), body);
+    conclude(call, results)
 }
 
 fn proceed(call: Call<'_>, failure: Option<Status>) -> Result<Flow> {
-    let continuation = call.this().and_then(entries).and_then(|(_, continuation)| continuation);
+    let continuation = call.this().and_then(entries).and_then(|entries| entries.continuation);
     let (continuation, state) =
         (continuation.ok_or(error!("a call that can yield needs a continuation"))?, call.thread().into());
-    conclude(&call, guard(state, || continuation(state, failure.map_or(OK, status_code)))?)
+    let results = guard(state, || continuation(state, failure.map_or(OK, status_code)))?;
+    conclude(call, results)
 }
 
 #[inline(always)]
-fn conclude(call: &Call<'_>, results: c_int) -> Result<Flow> {
-    usize::try_from(results).map_or_else(|_| grant_request(call), |results| Ok(Flow::results(results)))
+fn conclude(call: Call<'_>, results: c_int) -> Result<Flow> {
+    if results < 0 { grant_request(call, results) } else { Ok(Flow::results(results as u32 as usize)) }
 }
 
 #[inline(never)]
-fn grant_request(call: &Call<'_>) -> Result<Flow> {
-    let continues = call.this().and_then(entries).is_some_and(|(_, continuation)| continuation.is_some());
+fn grant_request(call: Call<'_>, results: c_int) -> Result<Flow> {
+    if results == FAILED {
+        return Err(Error::THROWN);
+    }
+    let continues = call.this().and_then(entries).is_some_and(|entries| entries.continuation.is_some());
     match State::from(call.thread()).host().request.take() {
         Some(Request::Pause(pause, count)) => Ok(call.pause(pause, count, continues)),
         Some(Request::Call { arguments, results, protection }) => Ok(call.call_then(arguments, results, protection)),
@@ -89,7 +112,8 @@ fn push_function(
     upvalues: usize,
     size: usize,
 ) -> &'static Function {
-    let entries = [body as *const (), continuation.map_or(ptr::null(), |continuation| continuation as *const ())];
+    let continuation = continuation.map_or(ptr::null(), |continuation| continuation as *const ());
+    let entries = [body as *const (), continuation, body as *const ()];
     let (builtin, name) = (if size == 0 { &PLAIN } else { &WITH_DATA }, name.get());
     state.create_last(|vm| {
         let makings = HostFunction { builtin, entries, name, environment: state.environment(), size };
@@ -134,7 +158,7 @@ pub extern "C-unwind" fn lua_getcclosuredata(state: State) -> *mut u8 {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_tocfunction(state: State, index: c_int) -> Option<CFunction> {
-    state.value(index).as_function().and_then(entries).map(|(body, _)| body)
+    state.value(index).as_function().and_then(original)
 }
 
 #[unsafe(no_mangle)]

@@ -15,6 +15,7 @@ mod checks;
 mod codegen;
 mod compile;
 mod debug;
+mod direct;
 mod dump;
 mod errors;
 mod flags;

@@ -1,6 +1,7 @@
 //! `lua_State*`, and the few steps that every function of the interface is made of.
 
 use std::ffi::c_int;
+use std::num::NonZeroU32;
 use std::ptr::{self, NonNull};
 
 use luwu_vm::{Call, Error, MAX_RESULTS, Result, Str, Table, Thread, Value, Values, Vm, operation_error};
@@ -43,28 +44,36 @@ impl State {
     }
 
     /// Where the value at a stack index or an upvalue index is.
-    #[inline(always)]
+    #[inline]
     pub fn locate(self, index: c_int) -> Option<NonNull<Value<'static>>> {
         match index {
-            1.. => self.values().locate(index as usize - 1),
-            // SAFETY: the header allows a negative index only if the stack is that deep.
-            FIRST_NEGATIVE..=-1 => Some(unsafe { self.values().locate_from_top(-(index as isize) as usize) }),
+            FIRST_NEGATIVE..=-1 | 1.. => self.values().locate(self.position(index)),
             _ => self.0.function()?.locate_upvalue(upvalue_number(index)?),
         }
+    }
+
+    /// The value at an index, if it is on the stack. This makes no call, so a function that leaves every other case to
+    /// the last thing that it calls needs no prologue.
+    #[inline(always)]
+    pub fn on_stack(self, index: c_int) -> Option<Value<'static>> {
+        if index > 0 {
+            return self.values().numbered(NonZeroU32::new(index as u32)?);
+        }
+        // The negative indices are the highest unsigned numbers, so this is one comparison.
+        if (index as u32) < FIRST_NEGATIVE as u32 {
+            return None;
+        }
+        // SAFETY: the header allows a negative index only if the stack is that deep.
+        Some(unsafe { self.values().below_top(-(index as isize) as usize) })
     }
 
     /// The value at any index, if there is one.
     #[inline(always)]
     pub fn get(self, index: c_int) -> Option<Value<'static>> {
-        if index < FIRST_NEGATIVE || index == 0 {
-            return self.get_pseudo(index).into_option();
-        }
-        // SAFETY: nothing has happened since the value was located.
-        self.locate(index).map(|slot| unsafe { slot.read() })
+        self.on_stack(index).or_else(|| self.get_pseudo(index).into_option())
     }
 
-    /// What `body` makes of the value at any index, or of `nil`. The call for a pseudo-index is then the last thing that
-    /// the caller does, so a simple `body` leaves it with no prologue.
+    /// What `body` makes of the value at any index, or of `nil`. A simple `body` leaves the caller with no prologue.
     #[inline(always)]
     pub fn read<T>(self, index: c_int, body: impl FnOnce(Value<'static>) -> T) -> T {
         #[cold]
@@ -72,10 +81,9 @@ impl State {
         fn pseudo<T>(state: State, index: c_int, body: impl FnOnce(Value<'static>) -> T) -> T {
             body(state.value(index))
         }
-        if index > 0 || (FIRST_NEGATIVE..0).contains(&index) {
-            body(self.value(index))
-        } else {
-            pseudo(self, index, body)
+        match self.on_stack(index) {
+            Some(value) => body(value),
+            None => pseudo(self, index, body),
         }
     }
 
@@ -169,8 +177,15 @@ impl State {
     #[inline(always)]
     pub fn pop(self) -> Value<'static> {
         let value = self.value(-1);
-        self.values().discard(1);
+        self.pop_if(|_| true);
         value
+    }
+
+    /// Pops the top value, where the header asks for one, if `take` says that it has taken it.
+    #[inline(always)]
+    pub fn pop_if(self, take: impl FnOnce(Value<'static>) -> bool) -> bool {
+        // SAFETY: as for a negative index.
+        unsafe { self.values().pop_if(take) }
     }
 
     #[inline(always)]
@@ -202,6 +217,16 @@ impl State {
         })
     }
 
+    /// Pushes the object that `make` allocates, if no safepoint is due, nothing fails, and it would be no different with
+    /// this thread running. A caller goes on to `create` or `create_last` otherwise.
+    #[inline(always)]
+    pub fn try_create<T: Copy + Into<Value<'static>>>(self, make: impl FnOnce(&'static Vm) -> Result<T>) -> Option<T> {
+        let is_simple = !self.vm().wants_safepoint() && self.0.is_in_current_category() && self.values().has_room();
+        let object = if is_simple { make(self.vm()).ok()? } else { return None };
+        self.values().try_push(object.into());
+        Some(object)
+    }
+
     /// Like `create`, for an object that the host must get to initialise once it exists, since it has a destructor.
     #[inline(always)]
     pub fn create_last<T: Copy + Into<Value<'static>>>(self, mut make: impl FnMut(&'static Vm) -> Result<T>) -> T {
@@ -227,7 +252,7 @@ impl State {
     /// The string for a key that C spells out. Nothing keeps it alive.
     #[inline(always)]
     pub fn name(self, name: Text) -> &'static Str {
-        self.check(self.vm().string(name.bytes()))
+        self.check(name.intern(self.vm()))
     }
 
     /// The bytes of `string`, for C.

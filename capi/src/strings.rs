@@ -14,7 +14,11 @@ use crate::userdata::SCRATCH_TAG;
 impl State {
     #[inline(always)]
     pub fn push_bytes(self, bytes: &[u8]) -> &'static Str {
-        self.create(|vm| vm.string(bytes))
+        #[inline(never)]
+        fn in_full(state: State, bytes: &[u8]) -> &'static Str {
+            state.create(|vm| vm.string(bytes))
+        }
+        self.try_create(|vm| vm.string(bytes)).unwrap_or_else(|| in_full(self, bytes))
     }
 
     /// The string at `index`. A number there becomes one.
@@ -50,13 +54,23 @@ impl State {
 
     #[inline(never)]
     fn show_with_new_atom(self, string: Option<&Str>, length: Out<usize>, atom: Out<c_int>) -> Text {
-        let text = self.show_with_length(string, length);
         if let Some((string, atom)) = string.zip(atom) {
-            let assign =
-                || Callbacks::of(self.vm()).user_atom.get().map_or(-1, |assign| assign(self, text, string.len()));
-            atom.write(string.atom(assign).into());
+            atom.write(self.atom(string).into());
         }
-        text
+        self.show_with_length(string, length)
+    }
+
+    /// The atom of `string`, which the host assigns the first time.
+    #[inline(always)]
+    pub fn atom(self, string: &Str) -> i16 {
+        #[cold]
+        fn assign(state: State, string: &Str) -> i16 {
+            Callbacks::of(state.vm())
+                .user_atom
+                .get()
+                .map_or(-1, |assign| assign(state, state.show(string), string.len()))
+        }
+        string.atom(|| assign(self, string))
     }
 }
 
@@ -71,7 +85,11 @@ pub unsafe extern "C-unwind" fn lua_pushlstring(state: State, start: *const u8, 
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_pushstring(state: State, text: Text) {
-    if text.is_null() { state.push(Value::NIL) } else { _ = state.push_bytes(text.bytes()) }
+    if text.is_null() {
+        state.push(Value::NIL);
+    } else if state.try_create(|vm| text.intern(vm)).is_none() {
+        state.push_bytes(text.bytes());
+    }
 }
 
 /// Pushes an object that has `size` bytes for this crate and the shim to use, and returns them.

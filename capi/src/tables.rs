@@ -10,7 +10,12 @@ use crate::types::{REGISTRY_INDEX, Text, count, light_userdata, type_code};
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_createtable(state: State, elements: c_int, fields: c_int) {
-    state.create(|vm| vm.table_with_capacity(count(elements), count(fields)));
+    #[inline(never)]
+    fn in_full(state: State, elements: usize, fields: usize) -> &'static Table {
+        state.create(|vm| vm.table_with_capacity(elements, fields))
+    }
+    let (elements, fields) = (count(elements), count(fields));
+    state.try_create(|vm| vm.table_with_capacity(elements, fields)).unwrap_or_else(|| in_full(state, elements, fields));
 }
 
 #[unsafe(no_mangle)]
@@ -32,10 +37,12 @@ fn push_index(state: State, object: Value<'static>, key: Value<'static>) -> c_in
         state.run(|call| call.push_index(object, key));
         type_code(state.value(-1))
     }
-    match object.as_table().map(|table| (table.get(state.vm(), key), table.metatable())) {
-        Some((value, metatable)) if !value.is_nil() || metatable.is_none() => state.push_typed(value),
-        _ => in_full(state, object, key),
+    if let Some(table) = object.as_table()
+        && let Some(value) = table.try_index(state.vm(), key)
+    {
+        return state.push_typed(value);
     }
+    in_full(state, object, key)
 }
 
 #[unsafe(no_mangle)]
@@ -45,7 +52,8 @@ pub extern "C-unwind" fn lua_gettable(state: State, index: c_int) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_getfield(state: State, index: c_int, name: Text) -> c_int {
-    push_index(state, state.value(index), state.name(name).into())
+    let name = state.name(name);
+    push_index(state, state.value(index), name.into())
 }
 
 #[unsafe(no_mangle)]
@@ -71,7 +79,7 @@ pub extern "C-unwind" fn lua_rawgetptagged(state: State, index: c_int, pointer: 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_settable(state: State, index: c_int) {
     let object = state.value(index);
-    if object.as_table().is_some_and(|table| table.metatable().is_none()) {
+    if object.as_table().is_some_and(Table::is_assigned_raw) {
         return lua_rawset(state, index);
     }
     state.run(|call| call.store(object, state.value(-2), state.value(-1), false));
@@ -80,13 +88,33 @@ pub extern "C-unwind" fn lua_settable(state: State, index: c_int) {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_setfield(state: State, index: c_int, name: Text) {
-    let object = state.value(index);
-    if object.as_table().is_some_and(|table| table.metatable().is_none()) {
-        return lua_rawsetfield(state, index, name);
+    #[inline(never)]
+    fn in_full(state: State, object: Value<'static>, name: Text) {
+        let name = state.name(name);
+        state.run(|call| call.store(object, name.into(), state.value(-1), true));
+        state.pop();
     }
-    let name = state.name(name);
-    state.run(|call| call.store(object, name.into(), state.value(-1), true));
-    state.values().discard(1);
+    let object = state.value(index);
+    match object.as_table().filter(|table| table.is_assigned_raw()) {
+        Some(table) => set_field(state, table, name),
+        None => in_full(state, object, name),
+    }
+}
+
+/// Pops a value into a field, without `__newindex`.
+#[inline(always)]
+fn set_field(state: State, table: &'static Table, name: Text) {
+    #[cold]
+    #[inline(never)]
+    fn again(state: State, table: &Table, name: Text) {
+        state.retry(|| table.set_named(state.vm(), name.intern(state.vm())?, state.value(-1)));
+    }
+    let vm = state.vm();
+    match name.intern(vm) {
+        Ok(key) if table.set_member(vm, key.into(), state.value(-1), true).is_ok() => {}
+        _ => again(state, table, name),
+    }
+    state.pop();
 }
 
 #[unsafe(no_mangle)]
@@ -98,16 +126,24 @@ pub extern "C-unwind" fn lua_rawset(state: State, index: c_int) {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_rawsetfield(state: State, index: c_int, name: Text) {
-    let (table, vm) = (state.table(index), state.vm());
-    state.retry(|| table.set_named(vm, vm.string(name.bytes())?, state.value(-1)));
-    state.values().discard(1);
+    set_field(state, state.table(index), name);
 }
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_rawseti(state: State, index: c_int, key: c_int) {
-    let table = state.table(index);
-    state.retry(|| table.set_at(state.vm(), key as isize, state.value(-1)));
-    state.values().discard(1);
+    #[inline(never)]
+    fn in_full(state: State, index: c_int, key: c_int) {
+        let table = state.table(index);
+        state.retry(|| table.set_at(state.vm(), key as isize, state.value(-1)));
+        state.pop();
+    }
+    if let Some(object) = state.on_stack(index)
+        && let Some(table) = object.as_table()
+        && state.pop_if(|value| table.try_set_at(state.vm(), key as isize, value))
+    {
+        return;
+    }
+    in_full(state, index, key);
 }
 
 #[unsafe(no_mangle)]

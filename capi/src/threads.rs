@@ -49,14 +49,14 @@ fn resume(state: State, arguments: usize, is_error: bool) -> c_int {
     // SAFETY: this is a call that the header allows only where a script may run, and it keeps no value.
     let mut call = unsafe { Call::from_shared(state.vm()) };
     match call.resume_in_place(state.0, arguments, is_error) {
-        Ok(()) => lua_status(state),
-        Err(error) => refuse(state, &mut call, arguments, error),
+        Ok(()) => status(state),
+        Err(error) => refuse(state, call, arguments, error),
     }
 }
 
 /// Leaves the reason why a thread was not resumed in the place of its arguments.
 #[cold]
-fn refuse(state: State, call: &mut Call<'_>, arguments: usize, error: luwu_vm::Error) -> c_int {
+fn refuse(state: State, mut call: Call<'_>, arguments: usize, error: luwu_vm::Error) -> c_int {
     let length = call.len();
     let status = call.protect(|_| Err::<(), _>(error), |_, status, _| status).err().unwrap_or(Status::Runtime);
     let reason = if call.len() > length { call.pop() } else { luwu_vm::Value::NIL };
@@ -75,14 +75,22 @@ pub extern "C-unwind" fn lua_resumeerror(state: State, _from: Option<State>) -> 
     resume(state, 1, true)
 }
 
+#[inline(always)]
+fn status(state: State) -> c_int {
+    #[inline(never)]
+    fn other(state: State) -> c_int {
+        match state.0.status() {
+            ThreadStatus::Broken => BREAK,
+            ThreadStatus::Failed(status) => status_code(status),
+            _ => OK,
+        }
+    }
+    if state.0.has_yielded() { YIELD } else { other(state) }
+}
+
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_status(state: State) -> c_int {
-    match state.0.status() {
-        ThreadStatus::Suspended if state.0.has_frames() => YIELD,
-        ThreadStatus::Broken => BREAK,
-        ThreadStatus::Failed(status) => status_code(status),
-        _ => OK,
-    }
+    status(state)
 }
 
 #[unsafe(no_mangle)]

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 
-use luwu_vm::{LightUserdata, Status, Type, Value};
+use luwu_vm::{LightUserdata, Result, Status, Str, Type, Value, Vm};
 
 use crate::state::State;
 
@@ -111,6 +111,25 @@ impl Text {
         self.get().map_or(&[], CStr::to_bytes)
     }
 
+    /// The string with its bytes, which for a literal is usually the one that it gave last time.
+    #[inline(always)]
+    pub fn intern(self, vm: &Vm) -> Result<&Str> {
+        if let Some((string, start)) = vm.last_spelled(self.0.cast()).and_then(|string| Some((string, string.try_terminated()?)))
+            && !self.is_null()
+            // SAFETY: both end in a NUL. Only `spell` spells strings, so that is also the first in the other.
+            && unsafe { libc::strcmp(start.cast(), self.0) } == 0
+        {
+            return Ok(string);
+        }
+        self.spell(vm)
+    }
+
+    #[inline(never)]
+    fn spell(self, vm: &Vm) -> Result<&Str> {
+        vm.spell(self.bytes())
+    }
+
+    #[inline(always)]
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }

@@ -1,6 +1,6 @@
 //! Userdata of both kinds: their tags, destructors, metatables and direct fields.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
@@ -9,6 +9,7 @@ use luwu_vm::{
 };
 
 use crate::checks::luaL_typeerrorL;
+use crate::direct::Shortcuts;
 use crate::state::State;
 use crate::types::{Destructor, Text};
 
@@ -30,21 +31,31 @@ pub struct Tag {
     pub marker: Cell<Option<Destructor>>,
     /// Its number in the VM's pool of references, or zero.
     metatable: Cell<u32>,
+    pub shortcuts: OnceCell<Box<Shortcuts>>,
 }
 
 impl State {
     #[inline(always)]
-    fn tag(self, tag: c_int) -> &'static Tag {
+    pub fn tag(self, tag: c_int) -> &'static Tag {
         self.host().tags.get(tag as usize).unwrap_or_else(|| self.fail(operation_error!("invalid userdata tag")))
     }
 
     #[inline(always)]
-    fn tag_metatable(self, tag: c_int) -> Option<&'static Table> {
+    pub fn tag_metatable(self, tag: c_int) -> Option<&'static Table> {
         self.vm().referenced(self.tag(tag).metatable.get()).as_table()
     }
 
     #[inline(always)]
     fn create_userdata(self, size: usize, tag: u8) -> &'static Userdata {
+        let created = self.try_create(
+            #[inline(always)]
+            move |vm| vm.raw_userdata(size, tag),
+        );
+        created.unwrap_or_else(|| self.create_userdata_in_full(size, tag))
+    }
+
+    #[inline(never)]
+    fn create_userdata_in_full(self, size: usize, tag: u8) -> &'static Userdata {
         if c_int::try_from(size).is_err() {
             self.fail(operation_error!("memory allocation error: userdata too big (exceeds maximum of 2.00 GiB)"));
         }
@@ -78,16 +89,18 @@ pub fn size(userdata: &Userdata) -> usize {
 
 #[inline]
 pub fn finalize(state: State, userdata: &Userdata) {
-    let (data, last) = (userdata.as_ptr().cast(), userdata.as_ptr().wrapping_add(size(userdata)));
+    let data = userdata.as_ptr().cast();
+    let last = || userdata.as_ptr().wrapping_add(userdata.size() - size_of::<usize>());
     let destructor = match userdata.tag() {
+        tag @ ..OWN_DESTRUCTOR_TAG => state.host().tags[usize::from(tag)].destructor.get(),
         // SAFETY: only `create_with_destructor` gives out this tag, and it writes this type there.
-        OWN_DESTRUCTOR_TAG => unsafe { last.cast::<Option<Destructor>>().read_unaligned() },
+        OWN_DESTRUCTOR_TAG => unsafe { last().cast::<Option<Destructor>>().read_unaligned() },
         PLAIN_DESTRUCTOR_TAG => {
             // SAFETY: as above.
-            unsafe { last.cast::<Option<PlainDestructor>>().read_unaligned() }.inspect(|destructor| destructor(data));
+            unsafe { last().cast::<Option<PlainDestructor>>().read_unaligned() }.inspect(|destructor| destructor(data));
             None
         }
-        tag => state.host().tags.get(usize::from(tag)).and_then(|tag| tag.destructor.get()),
+        _ => None,
     };
     destructor.inspect(|destructor| destructor(state, data));
 }
@@ -129,9 +142,9 @@ pub extern "C-unwind" fn lua_touserdata(state: State, index: c_int) -> *mut u8 {
 
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn lua_touserdatatagged(state: State, index: c_int, tag: c_int) -> *mut u8 {
-    state.read(index, move |value| {
-        let userdata = value.as_userdata().filter(|userdata| c_int::from(userdata.tag()) == tag);
-        userdata.map_or(ptr::null_mut(), Userdata::as_ptr)
+    state.read(index, move |value| match value.as_userdata() {
+        Some(userdata) if c_int::from(userdata.tag()) == tag => userdata.as_ptr(),
+        _ => ptr::null_mut(),
     })
 }
 
@@ -208,18 +221,6 @@ pub extern "C-unwind" fn lua_findunuseduserdatatag(state: State) -> c_int {
         tag.metatable.get() == 0 && tag.destructor.get().is_none() && !state.vm().has_direct_fields(number as u8)
     };
     state.host().tags.iter().enumerate().position(is_unused).map_or(-1, |number| number as c_int)
-}
-
-/// The callbacks must do what the metamethods do, and here those are what is called.
-#[unsafe(no_mangle)]
-pub extern "C-unwind" fn lua_registeruserdatadirectaccess(
-    state: State,
-    tag: c_int,
-    _: *const (),
-    _: *const (),
-    _: *const (),
-) -> c_int {
-    state.tag_metatable(tag).is_some().into()
 }
 
 #[unsafe(no_mangle)]

@@ -4,7 +4,8 @@ use luwu_conformance::boundary::{reference, subject};
 
 #[test]
 fn every_case_runs() {
-    for (name, launch) in subject::cases().into_iter().chain(reference::cases()) {
+    let cases = [false, true].map(|compiles| [subject::cases(compiles), reference::cases(compiles)]);
+    for (name, launch) in cases.into_iter().flatten().flatten() {
         assert_eq!(launch().and_then(|mut program| program.run()), Ok(()), "{name}");
     }
 }

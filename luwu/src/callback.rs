@@ -1,44 +1,68 @@
 //! Rust closures as functions.
 //!
-//! A callback is a native function whose one upvalue owns the closure. All of them share [`dispatch`], which is the
-//! only place where the interpreter calls the host.
+//! A callback is a native function whose first upvalue owns the closure. [`dispatch`] is the only place where the
+//! interpreter calls the host, and is compiled for each type of closure, so that a small one is inlined into it.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use luwu_vm::{self as vm, Builtin, Call, Flow};
 
 use crate::convert::Values;
 use crate::stack::Stack;
-use crate::state::Deferred;
-use crate::{Error, FromLuwuMulti, Function, IntoLuwuMulti, Luwu, Result};
+use crate::state::Home;
+use crate::{Error, FromLuwu, FromLuwuMulti, Function, IntoLuwuMulti, Luwu, Result, Table};
 
 /// Reads the arguments below the stack, and pushes the results.
-pub(crate) type Body = Box<dyn Fn(&Stack<'_>) -> Result<()>>;
+pub(crate) trait Body: Fn(&Stack<'_>) -> Result<()> + 'static {}
 
-type Callback = Deferred<Body>;
+impl<F: Fn(&Stack<'_>) -> Result<()> + 'static> Body for F {}
 
-pub(crate) static ANONYMOUS: Builtin = named("");
+pub(crate) type AnyBody = Box<dyn Body>;
 
-/// The definition of callbacks that messages and tracebacks know by `name`.
+struct Callback<F: Body> {
+    body: Rc<F>,
+    home: Home,
+}
+
+impl<F: Body> Drop for Callback<F> {
+    fn drop(&mut self) {
+        self.home.defer(&self.body);
+    }
+}
+
+/// The definition of callbacks that have an `F`, and that messages and tracebacks know by `name`.
+pub(crate) const fn definition<F: Body>(name: &'static str) -> Builtin {
+    Builtin::framed(name, dispatch::<F>)
+}
+
+/// The definition for [`Luwu::create_callback`].
 pub(crate) const fn named(name: &'static str) -> Builtin {
-    Builtin::framed(name, dispatch)
+    definition::<AnyBody>(name)
 }
 
-pub(crate) fn body<A: FromLuwuMulti, R: IntoLuwuMulti>(function: impl Fn(&Luwu, A) -> Result<R> + 'static) -> Body {
-    Box::new(move |stack| function(stack.luwu(), A::read_all(Values::arguments(stack))?)?.push_all(stack))
+pub(crate) fn body<A: FromLuwuMulti, R: IntoLuwuMulti>(
+    function: impl Fn(&Luwu, A) -> Result<R> + 'static,
+) -> impl Body {
+    #[inline(always)]
+    move |stack: &Stack<'_>| function(stack.luwu(), A::read_all(Values::arguments(stack))?)?.push_all(stack)
 }
 
-fn dispatch(call: Call<'_>) -> vm::Result<Flow> {
+fn dispatch<F: Body>(call: Call<'_>) -> vm::Result<Flow> {
     // The running frame keeps the function alive, and with it the closure, through every safepoint.
-    let callback = call.this().and_then(|this| this.upvalue(0).as_userdata()?.data::<Callback>()?.get());
+    let callback = call.this().and_then(|this| this.upvalue(0).as_userdata()?.data::<Callback<F>>());
+    let callback = callback.and_then(|callback| Some((&*callback.body, callback.home.luwu()?)));
     let (body, luwu) = callback.expect("a callback owns its closure, and runs only while its VM lives");
-    let outcome = luwu.0.catch_panic(|| {
-        let stack = Stack::open(&luwu).expect("no script runs while the VM is sealed");
-        match body(&stack) {
-            Ok(()) => Ok(Flow::results(stack.keep())),
-            Err(error) => Err(luwu.throw(error, 1)),
-        }
-    });
+    let outcome = luwu.0.catch_panic(
+        #[inline(always)]
+        || {
+            let stack = Stack::of_callback(&luwu, &call);
+            match body(&stack) {
+                Ok(()) => Ok(Flow::results(stack.keep())),
+                Err(error) => Err(luwu.throw(error, 1)),
+            }
+        },
+    );
     outcome.unwrap_or(Err(vm::error!("a Rust callback panicked")))
 }
 
@@ -64,7 +88,7 @@ impl Luwu {
         A: FromLuwuMulti,
         R: IntoLuwuMulti,
     {
-        self.create_callback(&ANONYMOUS, function)
+        self.wrap_body(body(function))
     }
 
     /// Like [`create_function`](Luwu::create_function), for a closure that changes what it captures. A call of the
@@ -89,11 +113,20 @@ impl Luwu {
         definition: &'static Builtin,
         function: impl Fn(&Luwu, A) -> Result<R> + 'static,
     ) -> Result<Function> {
-        self.wrap_body(definition, body(function))
+        self.define::<AnyBody>(definition, Box::new(body(function)), &[])
     }
 
-    pub(crate) fn wrap_body(&self, definition: &'static Builtin, body: Body) -> Result<Function> {
-        let callback = Box::new(Callback::new(self, body));
-        self.root(|vm| Ok(vm.function_with(definition, &[vm.userdata(Some(callback))?.into()])?.into()))
+    pub(crate) fn wrap_body<F: Body>(&self, body: F) -> Result<Function> {
+        self.define(const { &definition::<F>("") }, body, &[])
+    }
+
+    /// A callback with the [`definition`] for an `F`, whose upvalues from 1 on are `tables`.
+    pub(crate) fn define<F: Body>(&self, definition: &'static Builtin, body: F, tables: &[&Table]) -> Result<Function> {
+        let (callback, stack) = (Callback { body: Rc::new(body), home: Home::new(self) }, Stack::open(self)?);
+        let mut upvalues = vec![stack.check(stack.vm().owning_userdata(callback))?.into()];
+        for table in tables {
+            upvalues.push(table.0.value(self)?);
+        }
+        Function::from_raw(stack.check(stack.vm().function_with(definition, &upvalues))?.into(), &stack)
     }
 }

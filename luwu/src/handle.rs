@@ -36,7 +36,7 @@ impl Handle {
     }
 
     /// Does an operation on a new stack of its VM, which stays alive meanwhile.
-    #[inline]
+    #[inline(always)]
     pub fn enter<T>(&self, operation: impl FnOnce(&mut Stack<'_>) -> Result<T>) -> Result<T> {
         let luwu = self.luwu()?;
         operation(&mut Stack::open(&luwu)?)

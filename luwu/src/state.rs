@@ -39,7 +39,7 @@ pub(crate) struct State {
     /// Whether the host's code is running where the VM cannot be entered.
     pub is_sealed: Cell<bool>,
     /// The host's values that the collector has let go of.
-    collected: RefCell<Vec<Box<dyn Any>>>,
+    collected: RefCell<Vec<Rc<dyn Any>>>,
     /// A panic on its way past a script.
     panic: RefCell<Option<Box<dyn Any + Send>>>,
 }
@@ -50,8 +50,8 @@ impl State {
         &self.owner
     }
 
-    /// Drops the values that `Deferred` has put off.
-    #[inline]
+    /// Drops the values that a `Home` has put off.
+    #[inline(always)]
     pub fn drop_collected(&self) {
         if !self.collected.borrow().is_empty() {
             self.drop_each_collected();
@@ -69,14 +69,18 @@ impl State {
 
     /// Runs the host's code under the interpreter, which a panic must not unwind. If there is one, it is kept for
     /// `resume_panic`.
-    #[inline]
+    #[inline(always)]
     pub fn catch_panic<T>(&self, body: impl FnOnce() -> T) -> Option<T> {
-        let keep = |payload| match &mut *self.panic.borrow_mut() {
+        panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload| self.keep_panic(payload)).ok()
+    }
+
+    #[cold]
+    fn keep_panic(&self, payload: Box<dyn Any + Send>) {
+        match &mut *self.panic.borrow_mut() {
             first @ None => *first = Some(payload),
             // Dropping a payload is the host's code too.
-            Some(_) => self.collected.borrow_mut().push(payload),
-        };
-        panic::catch_unwind(AssertUnwindSafe(body)).map_err(keep).ok()
+            Some(_) => self.collected.borrow_mut().push(Rc::new(payload)),
+        }
     }
 
     /// Runs `body`, which does not panic, with the VM closed to the host's code.
@@ -103,34 +107,29 @@ impl Drop for State {
     }
 }
 
-/// A value of the host's that the collector owns. Its drop may panic or use the VM, so it waits until the sweep is over.
-pub(crate) struct Deferred<T: 'static> {
-    value: Option<T>,
-    state: Weak<State>,
-}
+/// The VM of a value of the host's that the collector owns. The value's drop may panic or use the VM, so it waits until
+/// the sweep is over.
+pub(crate) struct Home(Weak<State>);
 
-impl<T> Deferred<T> {
-    pub fn new(luwu: &Luwu, value: T) -> Deferred<T> {
-        Deferred { value: Some(value), state: Rc::downgrade(&luwu.0) }
-    }
-
+impl Home {
     #[inline]
-    pub fn value(&self) -> Option<&T> {
-        self.value.as_ref()
+    pub fn new(luwu: &Luwu) -> Home {
+        Home(Rc::downgrade(&luwu.0))
     }
 
-    /// The value and its VM, unless that is being dropped.
+    /// The VM, unless that is being dropped.
+    #[inline(always)]
+    pub fn luwu(&self) -> Option<Luwu> {
+        self.0.upgrade().map(Luwu)
+    }
+
+    /// Keeps `value` until the sweep is over. If the VM is going too, nothing can enter it any more, so it need not.
     #[inline]
-    pub fn get(&self) -> Option<(&T, Luwu)> {
-        Some((self.value()?, Luwu(self.state.upgrade()?)))
-    }
-}
-
-impl<T> Drop for Deferred<T> {
-    fn drop(&mut self) {
-        // If the VM is going too, nothing can enter it any more, and the value is dropped here.
-        if let Some(state) = self.state.upgrade() {
-            state.collected.borrow_mut().push(Box::new(mem::take(&mut self.value)));
+    pub fn defer<T: 'static>(&self, value: &Rc<T>) {
+        if mem::needs_drop::<T>()
+            && let Some(luwu) = self.luwu()
+        {
+            luwu.0.collected.borrow_mut().push(value.clone());
         }
     }
 }
@@ -184,6 +183,9 @@ impl Luwu {
     #[inline]
     pub(crate) fn root_large<T: FromLuwu>(&self, make: impl Fn(&Vm) -> vm::Result<vm::Value<'_>>) -> Result<T> {
         let mut stack = Stack::open(self)?;
+        if let Ok(object) = make(stack.vm()) {
+            return T::from_raw(object, &stack);
+        }
         stack.retry(|stack| stack.frame().push(make(stack.vm())?))?;
         stack.read(0)
     }

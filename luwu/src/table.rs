@@ -28,11 +28,13 @@ object_access!(Table, Table, as_table);
 
 impl Luwu {
     /// An empty table.
+    #[inline]
     pub fn create_table(&self) -> Result<Table> {
         self.create_table_with_capacity(0, 0)
     }
 
     /// An empty table with room for the keys from 1 to `elements`, and for about `fields` others.
+    #[inline]
     pub fn create_table_with_capacity(&self, elements: usize, fields: usize) -> Result<Table> {
         self.root_large(|vm| Ok(vm.table_with_capacity(elements, fields)?.into()))
     }
@@ -51,9 +53,12 @@ impl Luwu {
         let table = self.create_table_with_capacity(values.size_hint().0, 0)?;
         let (mut stack, object) = (Stack::open(self)?, table.object(self)?);
         for (value, key) in values.zip(1..) {
-            stack.push(value)?;
-            stack.retry(|stack| object.set_at(stack.vm(), key, stack.get(0)))?;
-            stack.frame().pop();
+            let value = value.into_raw(&stack)?;
+            if !object.try_set_at(stack.vm(), key, value) {
+                stack.push_raw(value)?;
+                stack.retry(|stack| object.set_at(stack.vm(), key, stack.get(0)))?;
+                stack.frame().pop();
+            }
         }
         Ok(table)
     }
@@ -64,8 +69,12 @@ impl Table {
     #[inline]
     pub fn get<V: FromLuwu>(&self, key: impl IntoLuwu) -> Result<V> {
         self.0.enter(|stack| {
+            let (key, table) = (key.into_raw(stack)?, self.object(stack.luwu())?);
+            if let Some(value) = table.try_index(stack.vm(), key) {
+                return V::from_raw(value, stack);
+            }
             stack.push(self)?;
-            stack.push(key)?;
+            stack.push_raw(key)?;
             stack.run(|call| call.index())?;
             stack.read(0)
         })
@@ -74,11 +83,31 @@ impl Table {
     /// `table[key] = value`
     #[inline]
     pub fn set(&self, key: impl IntoLuwu, value: impl IntoLuwu) -> Result<()> {
+        self.store(key, value, false)
+    }
+
+    #[inline(always)]
+    fn store(&self, key: impl IntoLuwu, value: impl IntoLuwu, is_raw: bool) -> Result<()> {
+        #[inline(never)]
+        fn in_full(stack: &mut Stack<'_>, table: &Table, is_raw: bool) -> Result<()> {
+            let (object, key) = (table.object(stack.luwu())?, stack.base());
+            if is_raw {
+                return stack.retry(|stack| object.set(stack.vm(), stack.get(0), stack.get(1)));
+            }
+            stack.push(table)?;
+            stack.run(|call| {
+                [key, key + 1].into_iter().try_for_each(|at| call.push(call.get(at))).and_then(|()| call.assign())
+            })
+        }
         self.0.enter(|stack| {
-            stack.push(self)?;
             stack.push(key)?;
-            stack.push(value)?;
-            stack.run(|call| call.assign())
+            let (value, table) = (value.into_raw(stack)?, self.object(stack.luwu())?);
+            let is_raw = is_raw || table.is_assigned_raw();
+            if is_raw && table.set_member(stack.vm(), stack.get(0), value, false).is_ok() {
+                return Ok(());
+            }
+            stack.push_raw(value)?;
+            in_full(stack, self, is_raw)
         })
     }
 
@@ -118,12 +147,7 @@ impl Table {
     /// `rawset(table, key, value)`
     #[inline]
     pub fn raw_set(&self, key: impl IntoLuwu, value: impl IntoLuwu) -> Result<()> {
-        self.0.enter(|stack| {
-            stack.push(key)?;
-            stack.push(value)?;
-            let table = self.object(stack.luwu())?;
-            stack.retry(|stack| table.set(stack.vm(), stack.get(0), stack.get(1)))
-        })
+        self.store(key, value, true)
     }
 
     /// `rawlen(table)`

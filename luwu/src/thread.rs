@@ -1,6 +1,6 @@
 //! Coroutines.
 
-use luwu_vm::{self as vm, Resumed};
+use luwu_vm as vm;
 
 use crate::convert::Values;
 use crate::failure::{self, Trace};
@@ -61,11 +61,11 @@ impl Thread {
             stack.push(self)?;
             arguments.push_all(stack)?;
             let count = stack.len() - 1;
-            if let Resumed::Failed(status) = stack.run(|call| call.resume(count))? {
+            if let Some(status) = stack.run(|call| call.resume(count))? {
                 let trace = Trace::new(self.object(stack.luwu())?, status);
                 return Err(stack.take_error(trace));
             }
-            R::read_all(Values::results(stack, 1))
+            R::read_all(Values::results(stack, 2))
         })
     }
 

@@ -250,7 +250,7 @@ fn kilobytes_used(vm: &Vm) -> usize {
 fn new_proxy<'a>(vm: &'a Vm, wants_metatable: Option<Value<'_>>) -> Result<&'a Userdata> {
     let wants_metatable = wants_metatable.map_or(Some(false), Value::as_boolean);
     let metatable = wants_metatable.ok_or_else(|| vm.type_error(1, "nil or boolean"))?.then(|| vm.table());
-    let proxy = vm.userdata(None)?;
+    let proxy = vm.proxy()?;
     proxy.set_metatable(vm, metatable.transpose()?);
     Ok(proxy)
 }

@@ -15,7 +15,7 @@ pub(crate) static LIBRARY: Library = Library {
         leaf!("coroutine.running", running) => "() -> thread?",
         leaf!("coroutine.status", status) => "(co: thread) -> string",
         leaf!("coroutine.wrap", wrap) => "<A..., R...>(body: (A...) -> R...) -> (...any) -> ...any",
-        Builtin::framed("coroutine.yield", |call| Ok(Flow::yielding(call.len()))) => "(...any) -> ...any",
+        Builtin::yielding("coroutine.yield") => "(...any) -> ...any",
     ],
     ..Library::EMPTY
 };

@@ -152,6 +152,12 @@ impl Vm {
         self.poll.limit.set(usize::MAX);
     }
 
+    /// Whether the collector has asked for a safepoint.
+    #[inline(always)]
+    pub fn wants_safepoint(&self) -> bool {
+        self.poll.is_requested()
+    }
+
     /// A handle that interrupts this VM.
     pub fn interrupter(&self) -> Interrupter {
         *self.poll.link.0.lock() = Some(NonNull::from(&self.poll.switches.interrupt));

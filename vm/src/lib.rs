@@ -24,6 +24,7 @@ pub mod number;
 mod operations;
 mod prototype;
 mod references;
+mod spellings;
 mod state;
 mod string;
 mod table;
@@ -43,8 +44,8 @@ pub use interpreter::{Comparator, tier};
 pub use interrupt::Interrupter;
 pub use meta::Metamethod;
 pub use native::{
-    Argument, Arguments, Builtin, Call, Either, Flow, Handler, HostFinalizer, HostFunction, HostPart, Leaf,
-    MAX_RESULTS, Many, Maybe, Parameter, Results, Resumed, Role, Signature, Staged, This, Typed,
+    Argument, Arguments, Builtin, Call, Either, Flow, Framed, Handler, HostFinalizer, HostFunction, HostPart, Leaf,
+    MAX_RESULTS, Many, Maybe, Parameter, Results, Role, Signature, Staged, This, Typed,
 };
 pub use prototype::LoadError;
 pub use references::References;

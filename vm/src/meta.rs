@@ -78,6 +78,7 @@ impl Names {
         }
         for (bit, name) in self.metamethods.iter().enumerate() {
             name.get().metamethod.set(bit as u8 + 1);
+            name.get().header.set(Str::IN_CODE, true);
         }
         Ok(())
     }
@@ -110,7 +111,7 @@ impl Table {
         if self.lacks(metamethod) {
             return None;
         }
-        Some(self.get_name(vm, &vm.names.metamethods[metamethod as usize].get())).filter(|value| !value.is_nil())
+        Some(self.get_name(vm, vm.metamethod_name(metamethod))).filter(|value| !value.is_nil())
     }
 }
 
@@ -141,6 +142,12 @@ impl Vm {
     #[inline(always)]
     pub fn metamethod<'a>(&'a self, value: Value<'a>, metamethod: Metamethod) -> Option<Value<'a>> {
         self.metatable(value)?.metamethod(self, metamethod)
+    }
+
+    /// The key of a metamethod.
+    #[inline(always)]
+    pub(crate) fn metamethod_name(&self, metamethod: Metamethod) -> &Str {
+        self.names.metamethods[metamethod as usize].get().get()
     }
 
     /// The name of a type, as `type` gives it.

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use crate::meta::MAX_CHAIN;
-use crate::{Error, Metamethod, Result, Str, Value, View, Vm, number, operation_error};
+use crate::{Error, Metamethod, Result, Str, Table, Value, View, Vm, number, operation_error};
 
 /// The longest key that an error message quotes.
 const MAX_QUOTED_KEY: usize = 64;
@@ -61,6 +61,24 @@ pub(crate) fn vector_arithmetic<'a>(operation: Metamethod, a: Value<'_>, b: Valu
         _ => return None,
     };
     Some(result.into())
+}
+
+impl Table {
+    /// `table[key]`, unless a metatable may have a say.
+    #[inline(always)]
+    pub fn try_index<'a>(&self, vm: &'a Vm, key: Value<'_>) -> Option<Value<'a>> {
+        let value = match key.as_short_string() {
+            Some(name) => self.get_name(vm, name),
+            None => self.get(vm, key),
+        };
+        (!value.is_nil() || self.is_free_of(Metamethod::Index)).then_some(value)
+    }
+
+    /// Whether an assignment to it is sure to be a raw one.
+    #[inline(always)]
+    pub fn is_assigned_raw(&self) -> bool {
+        self.is_free_of(Metamethod::NewIndex)
+    }
 }
 
 impl Vm {

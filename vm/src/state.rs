@@ -12,6 +12,7 @@ use crate::heap::{Gc, Heap, HostCollections};
 use crate::interrupt::Poll;
 use crate::meta::Names;
 use crate::native::Onward;
+use crate::spellings::Spellings;
 use crate::string::Strings;
 use crate::table::{Lookups, Shapes, Sites};
 use crate::thread::{StackState, Visit};
@@ -68,6 +69,7 @@ pub struct Vm {
     /// The state of `math.random`.
     pub random_state: Cell<u64>,
     extensions: RefCell<Vec<(TypeId, Box<dyn Any>)>>,
+    pub(crate) spellings: Spellings,
     pub(crate) strings: Strings,
     pub(crate) lookups: Lookups,
     pub(crate) sites: Sites,
@@ -119,6 +121,7 @@ impl Owner {
             flags,
             random_state: Cell::new(0),
             extensions: RefCell::default(),
+            spellings: Spellings::new(),
             strings,
             lookups: Lookups::new(),
             sites: Sites::new(),
@@ -144,6 +147,7 @@ impl Owner {
 impl Deref for Owner {
     type Target = Vm;
 
+    #[inline(always)]
     fn deref(&self) -> &Vm {
         // SAFETY: the box is freed only by `drop`.
         unsafe { self.0.as_ref() }
@@ -175,16 +179,19 @@ impl Vm {
     }
 
     /// The thread that the VM started with.
+    #[inline]
     pub fn main_thread(&self) -> &Thread {
         self.main_thread.get().get()
     }
 
     /// The running thread's globals.
+    #[inline]
     pub fn globals(&self) -> &Table {
         self.thread().globals()
     }
 
     /// A table for the host and the libraries, which scripts cannot reach.
+    #[inline]
     pub fn registry(&self) -> &Table {
         self.registry.get().get()
     }

@@ -1,6 +1,6 @@
 //! Userdata: bytes of the host's, which scripts can reach only through a metatable or a direct field.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, UnsafeCell};
 
 use crate::gc::Tracer;
@@ -24,6 +24,25 @@ pub struct Userdata {
 }
 
 const _: () = assert!(size_of::<Userdata>() == 16 && SCANNED == 1);
+
+/// The data of a userdata that owns a Rust value.
+#[repr(C)]
+struct Owned<T> {
+    kind: &'static OwnedKind,
+    value: T,
+}
+
+struct OwnedKind {
+    id: TypeId,
+    drop: unsafe fn(*mut u8),
+}
+
+/// # Safety
+/// `data` is an `Owned<T>` that nothing uses again.
+unsafe fn drop_owned<T>(data: *mut u8) {
+    // SAFETY: the caller's promise is the same.
+    unsafe { data.cast::<Owned<T>>().drop_in_place() }
+}
 
 impl Userdata {
     /// The tag of one that a script made with `newproxy`.
@@ -50,6 +69,12 @@ impl Userdata {
         self.header.flags.get() >> 1 | (self.size.get() as u8) << 7
     }
 
+    /// Whether that is `tag`.
+    #[inline(always)]
+    pub fn has_tag(&self, tag: u8) -> bool {
+        self.header.flags.get() >> 1 == tag & 0x7f && self.size.get() & 1 == u32::from(tag >> 7)
+    }
+
     /// Replaces its tag, unless the old or the new one is [`BOXED`](Userdata::BOXED).
     pub fn set_tag(&self, tag: u8) {
         if tag != Userdata::BOXED && self.tag() != Userdata::BOXED {
@@ -71,18 +96,25 @@ impl Userdata {
     }
 
     /// The Rust value that it owns, if that is a `T`.
-    #[inline]
+    #[inline(always)]
     pub fn data<T: Any>(&self) -> Option<&T> {
-        // SAFETY: only `Vm::userdata` gives out this tag, and it writes the box.
-        (self.tag() == Userdata::BOXED).then(|| unsafe { &**self.trailer::<Box<dyn Any>>() })?.downcast_ref()
+        // SAFETY: the kind says what it is followed by.
+        (self.owned_kind()?.id == TypeId::of::<T>()).then(|| unsafe { &(*self.trailer::<Owned<T>>()).value })
+    }
+
+    #[inline(always)]
+    fn owned_kind(&self) -> Option<&'static OwnedKind> {
+        // SAFETY: only `Vm::owning_userdata` gives out this tag, and every `Owned` starts with its kind.
+        self.has_tag(Userdata::BOXED).then(|| unsafe { (*self.trailer::<Owned<()>>()).kind })
     }
 
     /// # Safety
     /// The userdata is dead, and this is the only call.
+    #[inline]
     pub(crate) unsafe fn finalize(&self, vm: &Vm) {
-        if self.tag() == Userdata::BOXED {
-            // SAFETY: as in `data`, and nothing uses the box again.
-            unsafe { self.trailer::<Box<dyn Any>>().drop_in_place() };
+        if let Some(kind) = self.owned_kind() {
+            // SAFETY: the function is that of the value's type, and nothing uses the value again.
+            unsafe { (kind.drop)(self.as_ptr()) };
         } else if let Some(hooks) = vm.hooks() {
             hooks.finalize_userdata(vm, self);
         }
@@ -149,12 +181,19 @@ impl Vm {
         Ok(userdata)
     }
 
-    /// A userdata that owns `data` and drops it when collected. Without data it is a proxy, whose `__type` is ignored.
-    pub fn userdata(&self, data: Option<Box<dyn Any>>) -> Result<&Userdata> {
-        let Some(data) = data else { return self.blank_userdata(0, Userdata::PROXY) };
-        let userdata = self.blank_userdata(size_of_val(&data), Userdata::BOXED)?;
-        // SAFETY: the userdata was allocated with room for the box.
-        unsafe { userdata.trailer::<Box<dyn Any>>().write(data) };
+    /// A userdata with no data, whose `__type` is ignored.
+    pub fn proxy(&self) -> Result<&Userdata> {
+        self.blank_userdata(0, Userdata::PROXY)
+    }
+
+    /// A userdata that owns `value`, which needs no more than 8 bytes of alignment, and drops it when collected.
+    #[inline]
+    pub fn owning_userdata<T: Any>(&self, value: T) -> Result<&Userdata> {
+        const { assert!(align_of::<T>() <= align_of::<Userdata>()) };
+        let kind = const { &OwnedKind { id: TypeId::of::<T>(), drop: drop_owned::<T> } };
+        let userdata = self.blank_userdata(size_of::<Owned<T>>(), Userdata::BOXED)?;
+        // SAFETY: the userdata was allocated with room for it, and is aligned enough.
+        unsafe { userdata.trailer::<Owned<T>>().write(Owned { kind, value }) };
         Ok(userdata)
     }
 
@@ -162,7 +201,7 @@ impl Vm {
     ///
     /// # Panics
     /// If `tag` is [`Userdata::BOXED`].
-    #[inline]
+    #[inline(always)]
     pub fn raw_userdata(&self, size: usize, tag: u8) -> Result<&Userdata> {
         assert!(tag != Userdata::BOXED);
         self.blank_userdata(size, tag)

@@ -70,6 +70,166 @@ static void tagged_userdata(lua_State* L)
     CHECK(lua_findunusedlightuserdatatag(L) == 1 && lua_findunuseduserdatatag(L) == 0);
 }
 
+static int16_t short_atom(lua_State* L, const char* name, size_t size)
+{
+    (void)L;
+    return size == 1 ? name[0] : -1;
+}
+
+static int slow_member(lua_State* L)
+{
+    lua_pushstring(L, "slow");
+    return 1;
+}
+
+static void direct_get(lua_State* L, void* data, int atom, uint16_t* slot, int tag)
+{
+    luaL_argcheck(L, atom != 'e' && lua_gettop(L) == 2 && data == lua_touserdatatagged(L, 1, tag), 2, "no such field");
+    lua_pushfstring(L, "%c %d %d", atom, *(int*)data, ++*slot);
+}
+
+static void direct_set(lua_State* L, void* data, int atom, uint16_t* slot, int tag)
+{
+    CHECK(atom == 'x' && *slot == 0 && tag == 6);
+    *(int*)data = luaL_checkinteger(L, 3);
+}
+
+static int direct_namecall(lua_State* L, void* data, int atom, uint16_t* slot, int tag)
+{
+    (void)slot, (void)tag;
+    lua_pushinteger(L, *(int*)data);
+    return atom == 'y' ? lua_yield(L, 1) : 2;
+}
+
+static void direct_access(lua_State* L)
+{
+    static const luaL_Reg members[] = {{"__index", slow_member}, {"__newindex", slow_member}, {"__namecall", slow_member}, {NULL, NULL}};
+    lua_callbacks(L)->useratom = short_atom;
+    CHECK(!lua_registeruserdatadirectaccess(L, 6, direct_get, direct_set, direct_namecall));
+    lua_newtable(L);
+    luaL_register(L, NULL, members);
+    for (int tag = 6; tag <= 7; tag++)
+    {
+        lua_pushvalue(L, 1);
+        lua_setuserdatametatable(L, tag);
+        *(int*)lua_newuserdatataggedwithmetatable(L, sizeof(int), tag) = 0;
+        lua_setglobal(L, tag == 6 ? "direct" : "other");
+    }
+    CHECK(lua_registeruserdatadirectaccess(L, 6, direct_get, direct_set, direct_namecall));
+    lua_getfield(L, 1, "__index");
+    CHECK(lua_tocfunction(L, 2) == slow_member);
+    RUN(L, "for i = 1, 300 do direct.x = i assert(direct.x == `x {i} {i}` and select(2, direct:m(0)) == i) end\n"
+           "assert(direct.z == 'z 300 1' and coroutine.wrap(function() direct:y() end)() == 300)\n"
+           "for _, value in { direct.long, direct[1], direct:long(), other.x, other:m() } do assert(value == 'slow') end");
+    FAILS(L, "return direct.e", "test:1: invalid argument #2 to '__index' (no such field)");
+    CHECK(lua_registeruserdatadirectaccess(L, 6, NULL, direct_set, NULL));
+    RUN(L, "assert(direct.x == 'slow' and direct:m() == 'slow')");
+}
+
+static int upvalue(lua_State* L)
+{
+    lua_pushvalue(L, lua_upvalueindex(1));
+    return 1;
+}
+
+static int remember(lua_State* L)
+{
+    /* The stack moves under the script's frame. */
+    lua_checkstack(L, luaL_checkinteger(L, 3));
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_setglobal(L, "assigned");
+    return 0;
+}
+
+/* constant(value) is a host function that returns the value, and setter(value) one that puts it in `assigned`. */
+static int constant(lua_State* L)
+{
+    lua_pushcclosure(L, upvalue, "constant", 1);
+    return 1;
+}
+
+static int setter(lua_State* L)
+{
+    lua_pushcclosure(L, remember, "setter", 1);
+    return 1;
+}
+
+static int pause_thread(lua_State* L)
+{
+    return lua_yield(L, 0);
+}
+
+static int index_again(lua_State* L)
+{
+    lua_getglobal(L, "get");
+    lua_pushvalue(L, 1);
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+static void cached_members_follow_their_metatable(lua_State* L)
+{
+    define(L, "constant", constant, NULL);
+    define(L, "setter", setter, NULL);
+    define(L, "pause", pause_thread, NULL);
+    define(L, "again", index_again, NULL);
+    RUN(L, "object = newproxy(true) meta = getmetatable(object)\n"
+           "function get(object) return object.name end function set(object, n) object.name = n end\n"
+           "function call(object) return object:name() end\n"
+           "function often(f, wanted) for i = 1, 300 do assert(f(object, i) == wanted) end end");
+    RUN(L, "for round = 1, 3 do meta.__index = constant(round) often(get, round) meta['key' .. round] = 1 end\n"
+           "meta.__index = function() return 'script' end often(get, 'script')\n"
+           "meta.__index = { name = 'table' } often(get, 'table')\n"
+           "meta.__index = constant(4) often(get, 4) assert(get({ name = 5 }) == 5) often(get, 4)");
+    RUN(L, "for round = 1, 3 do meta.__newindex = setter(round) often(set) assert(assigned == round) end\n"
+           "set(object, 50000) local t = {} set(t, 1) assert(t.name == 1)\n"
+           "meta.__newindex = t often(set) assert(t.name == 300)");
+    RUN(L, "local methods = { name = constant(1) } meta.__index = methods often(call, 1)\n"
+           "methods.name = constant(2) often(call, 2) meta.__namecall = constant(3) often(call, 3)\n"
+           "meta.__namecall = constant(4) often(call, 4) meta.__namecall = nil often(call, 2) methods.name = nil");
+    FAILS(L, "call(object)", "test:3: attempt to call missing method 'name' of userdata");
+    RUN(L, "meta.__index = constant(1) often(get, 1) meta.__index = pause");
+    FAILS(L, "error(select(2, coroutine.resume(coroutine.create(get), object)), 0)", "attempt to yield across metamethod/C-call boundary");
+    RUN(L, "meta.__index = again local _, message = pcall(get, object) assert(message:find('C stack overflow'))");
+    FAILS(L, "meta.__index = nil get(object)", "test:2: attempt to index userdata with 'name'");
+}
+
+static void cached_library_functions_follow_their_tables(lua_State* L)
+{
+    define(L, "constant", constant, NULL);
+    RUN(L, "local function get() return (host.get()) end\n"
+           "local function often(wanted) for i = 1, 1000 do assert(get() == wanted) end end\n"
+           "host = { get = constant(1) } often(1) host.get = constant(2) often(2)\n"
+           "for i = 1, 200 do host['key' .. i] = i end often(2) host = { get = constant(3) } often(3)\n"
+           "rawset(_G, 'host', { get = constant(4) }) often(4)\n"
+           "host.get = nil setmetatable(host, { __index = { get = constant(5) } }) often(5)");
+    RUN(L, "local function get() return (host.get()) end host = { get = constant(1) }\n"
+           "for i = 1, 1000 do get() end setfenv(get, { host = { get = constant(2) } }) assert(get() == 2)");
+    RUN(L, "function get() return (host.get()) end for i = 1, 1000 do get() end return get");
+    CHECK(lua_breakpoint(L, -1, 1, 1) == 1);
+    RUN(L, "assert(get() == 1)");
+}
+
+static void names_at_one_address(lua_State* L)
+{
+    static const char* const names[] = {"ab", "ac", "a", "abc", ""};
+    char name[4];
+    for (int round = 0; round < 20; round++, lua_settop(L, 0), lua_gc(L, round % 5 ? LUA_GCCOUNT : LUA_GCCOLLECT, 0))
+    {
+        lua_newtable(L);
+        for (int i = 0; i < 5; i++)
+        {
+            lua_pushstring(L, strcpy(name, names[i]));
+            lua_setfield(L, 1, name);
+        }
+        for (int i = 0; i < 5; i++)
+        {
+            lua_getfield(L, 1, strcpy(name, names[i]));
+            CHECK_TEXT(lua_tostring(L, -1), names[i]);
+        }
+    }
+}
+
 static void release_buffer(lua_State* L, void* data, size_t size, void* counter)
 {
     (void)L, (void)data, (void)size;
@@ -209,4 +369,6 @@ static void weak_references(lua_State* L)
     CHECK(lua_getweakref(L, held) == LUA_TNIL);
 }
 
-TESTS(tagged_userdata, external_buffers, external_bytes_pace_the_collector, external_strings, references, weak_references)
+TESTS(tagged_userdata, direct_access, cached_members_follow_their_metatable, cached_library_functions_follow_their_tables,
+    names_at_one_address, external_buffers,
+    external_bytes_pace_the_collector, external_strings, references, weak_references)

@@ -16,15 +16,25 @@ pub struct Engine {
 
 /// Criterion's own report is about the first.
 pub const ENGINES: &[Engine] = &[
-    Engine { name: "luwu", compile: subject::interpreter, is_fresh: true, boundary: Some(boundary::subject::cases) },
+    Engine {
+        name: "luwu",
+        compile: subject::interpreter,
+        is_fresh: true,
+        boundary: Some(|| boundary::subject::cases(false)),
+    },
     Engine {
         name: "Luau",
         compile: reference::interpreter,
         is_fresh: true,
-        boundary: Some(boundary::reference::cases),
+        boundary: Some(|| boundary::reference::cases(false)),
     },
-    Engine { name: "JIT", compile: subject::jit, is_fresh: true, boundary: None },
-    Engine { name: "native", compile: reference::native, is_fresh: true, boundary: None },
+    Engine { name: "JIT", compile: subject::jit, is_fresh: true, boundary: Some(|| boundary::subject::cases(true)) },
+    Engine {
+        name: "native",
+        compile: reference::native,
+        is_fresh: true,
+        boundary: Some(|| boundary::reference::cases(true)),
+    },
     Engine { name: "warm JIT", compile: subject::warm_jit, is_fresh: false, boundary: None },
     Engine { name: "warm native", compile: reference::warm_native, is_fresh: false, boundary: None },
 ];

@@ -37,7 +37,7 @@ fn main() -> Result<()> {
         let launcher = |engine: &Engine, index: usize| Some((engine.compile)(&programs[index]));
         tables.push((title, measure_group(&mut criterion, folder, names, launcher)));
     }
-    let names = boundary::subject::cases().into_iter().map(|(name, _)| name);
+    let names = boundary::subject::cases(false).into_iter().map(|(name, _)| name);
     let launcher = |engine: &Engine, index| engine.boundary.map(|cases| cases().swap_remove(index).1);
     tables.push(("The boundary from Rust, beside mlua", measure_group(&mut criterion, "boundary", names, launcher)));
     let mut calls = library::measure(&mut criterion)?;

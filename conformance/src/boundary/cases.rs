@@ -46,9 +46,18 @@ impl Program for Crossing {
     }
 }
 
-fn case(count: u32, source: &'static str, host: Host) -> Launcher {
+/// Creates states, which compile to machine code or not.
+struct Creation(bool);
+
+impl Program for Creation {
+    fn run(&mut self) -> Ending {
+        (0..100).try_for_each(|_| new_state(self.0).map(drop)).map_err(|error| error.to_string())
+    }
+}
+
+fn launcher(compiles: bool, count: u32, source: &'static str, host: Host) -> Launcher {
     let launch = move || -> Result<Box<dyn Program>> {
-        let state = new_state()?;
+        let state = new_state(compiles)?;
         let script = state.load(source).eval()?;
         Ok(Box::new(Crossing { state, script, host, count }))
     };
@@ -61,8 +70,9 @@ fn repeat(count: u32, step: impl Fn(u32) -> Result<u32>) -> Result<u32> {
 
 const CALL_METHOD: &str = "function(n, object) local r for _ = 1, n do r = object:add(1) end return r end";
 
-/// Every case.
-pub fn cases() -> Cases {
+/// Every case, with scripts that are interpreted, or else compiled to machine code.
+pub fn cases(compiles: bool) -> Cases {
+    let case = |count, source, host: Host| launcher(compiles, count, source, host);
     vec![
         (
             "call_script",
@@ -148,9 +158,6 @@ pub fn cases() -> Cases {
                 },
             ),
         ),
-        (
-            "create_state",
-            case(100, "function() end", |_, _, count| repeat(count, |done| new_state().map(|_| done + 1))),
-        ),
+        ("create_state", Box::new(move || Ok(Box::new(Creation(compiles))))),
     ]
 }

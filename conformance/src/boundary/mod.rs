@@ -20,8 +20,9 @@ struct Counter {
 pub mod subject {
     use luwu::{Error, Function, Luwu as State, Result, Userdata, UserdataFields, UserdataMethods};
 
-    fn new_state() -> Result<State> {
-        State::builder().flags(luwu::Flags::command_line()).optimization_level(BENCHMARK_OPTIMIZATION_LEVEL).build()
+    fn new_state(compiles: bool) -> Result<State> {
+        let builder = State::builder().flags(luwu::Flags::command_line()).jit(compiles.then(Default::default));
+        builder.optimization_level(BENCHMARK_OPTIMIZATION_LEVEL).build()
     }
 
     macro_rules! userdata {
@@ -40,8 +41,9 @@ pub mod subject {
 pub mod reference {
     use mlua::{Error, Function, Lua as State, Result, UserData, UserDataFields, UserDataMethods};
 
-    fn new_state() -> Result<State> {
+    fn new_state(compiles: bool) -> Result<State> {
         let state = crate::reference::new_state();
+        state.enable_jit(compiles);
         state.set_compiler(mlua::chunk::Compiler::new().set_optimization_level(BENCHMARK_OPTIMIZATION_LEVEL));
         state.sandbox(true).map(|()| state)
     }

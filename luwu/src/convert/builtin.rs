@@ -55,9 +55,9 @@ into_luwu! {
     [] Integer: |Integer(integer), _| Ok(integer.into());
     [] Vector: |vector, _| Ok(<[f32; 3]>::from(vector).into());
     [] LightUserdata: |pointer, _| Ok(pointer.into());
-    [] &str: |text, stack| Ok(stack.check(stack.vm().string(text))?.into());
-    [] &String: |text, stack| text.as_str().into_raw(stack);
-    [] String: |text, stack| text.as_str().into_raw(stack);
+    [] &str: |text, stack| Ok(stack.check(stack.vm().literal(text.as_bytes()))?.into());
+    [] &String: |text, stack| Ok(stack.check(stack.vm().string(text))?.into());
+    [] String: |text, stack| (&text).into_raw(stack);
     [] Cow<'_, str>: |text, stack| (*text).into_raw(stack);
     [T: IntoLuwu] Option<T>: |option, stack| option.map_or(Ok(vm::Value::NIL), |value| value.into_raw(stack));
     [T: IntoLuwu] Vec<T>: |values, stack| sequence(values, stack);
@@ -130,15 +130,10 @@ macro_rules! integers {
         }
         from_luwu! {
             [] $type: |raw, stack| {
-                let integer = match raw.as_integer() {
-                    Some(integer) => $type::try_from(integer).ok(),
-                    None => {
-                        let number = f64::from_raw(raw, stack)?;
-                        let is_below_end = number < $type::MAX as f64 + 1.0;
-                        Some(number as $type).filter(|&integer| integer as f64 == number && is_below_end)
-                    }
-                };
-                integer.ok_or_else(|| out_of_range($type::MIN as i64, $type::MAX as u64, raw, stack))
+                match small_whole_number(raw).and_then(|whole| $type::try_from(whole).ok()) {
+                    Some(integer) => Ok(integer),
+                    None => whole_number($type::MIN as i64, $type::MAX as u64, raw, stack).map(|whole| whole as $type),
+                }
             };
         }
     )*};
@@ -171,10 +166,21 @@ pub(crate) fn mismatch(expected: &str, raw: vm::Value<'_>, stack: &Stack<'_>) ->
     Error::conversion(expected, stack.vm().type_name(raw).to_string())
 }
 
-#[cold]
-fn out_of_range(least: i64, most: u64, raw: vm::Value<'_>, stack: &Stack<'_>) -> Error {
-    match stack.vm().display(raw) {
+#[inline(always)]
+fn small_whole_number(raw: vm::Value<'_>) -> Option<i32> {
+    let number = raw.as_number()?;
+    Some(vm::number::to_i32(number)).filter(|&whole| f64::from(whole) == number)
+}
+
+/// The whole number from `least` to `most` that `raw` is or spells.
+#[inline(never)]
+fn whole_number(least: i64, most: u64, raw: vm::Value<'_>, stack: &Stack<'_>) -> Result<i128> {
+    let whole = match raw.as_integer() {
+        Some(integer) => Some(integer.into()),
+        None => f64::from_raw(raw, stack).map(|number| Some(number as i128).filter(|&whole| whole as f64 == number))?,
+    };
+    whole.filter(|whole| (least.into()..=most.into()).contains(whole)).ok_or_else(|| match stack.vm().display(raw) {
         Ok(found) => Error::conversion(format!("whole number from {least} to {most}"), found.to_string()),
         Err(_) => Error::Memory,
-    }
+    })
 }

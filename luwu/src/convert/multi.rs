@@ -237,7 +237,7 @@ macro_rules! tuples {
         impl<$($member: IntoLuwu,)* Last: IntoLuwuMulti> IntoLuwuMulti for ($($member,)* Last,) {
             into_multi_by_pushing!();
 
-            #[inline]
+            #[inline(always)]
             fn push_all(self, stack: &Stack<'_>) -> Result<()> {
                 let ($($name,)* last,) = self;
                 $(stack.push($name)?;)*
@@ -248,7 +248,7 @@ macro_rules! tuples {
         impl<$($member: FromLuwu,)* Last: FromLuwuMulti> FromLuwuMulti for ($($member,)* Last,) {
             from_multi_by_reading!();
 
-            #[inline]
+            #[inline(always)]
             fn read_all(#[allow(unused_mut)] mut values: Values<'_>) -> Result<Self> {
                 Ok(($(values.take::<$member>()?,)* Last::read_all(values)?,))
             }

@@ -38,12 +38,21 @@ impl<'a> Stack<'a> {
             return Err(Error::Busy);
         }
         // SAFETY: the host's code runs under a leaf function only with the VM sealed, and never as a
-        // finalizer, because `Deferred` puts drops off. The module's rule covers values that were borrowed earlier.
+        // finalizer, because a `Home` puts drops off. The module's rule covers values that were borrowed earlier.
         let mut call = unsafe { Call::from_shared(luwu.vm()) };
         // A heap that is over its limit stops scripts. The host may still use the VM, if only to free something.
         let _ = call.collect_if_asked();
         luwu.0.drop_collected();
         Ok(Stack { luwu, base: call.len(), call })
+    }
+
+    /// An empty stack above the arguments of the callback that has been given `call`. The interpreter has safepoints of
+    /// its own, so this is not one.
+    #[inline(always)]
+    pub(crate) fn of_callback(luwu: &'a Luwu, call: &'a Call<'_>) -> Stack<'a> {
+        luwu.0.drop_collected();
+        // SAFETY: as in `open`. What is running is a framed function, so the VM is not sealed.
+        Stack { luwu, base: call.len(), call: unsafe { Call::from_shared(call) } }
     }
 
     #[inline]
@@ -102,13 +111,13 @@ impl<'a> Stack<'a> {
     }
 
     /// Does something that can run scripts or the collector. `body` runs none of the host's code itself.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run<T>(&mut self, body: impl FnOnce(&mut Call<'_>) -> vm::Result<T>) -> Result<T> {
         self.try_run(body).map_err(|trace| self.take_error(trace))
     }
 
     /// Like `run`, but leaves the error's value on top of the stack.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_run<T>(&mut self, body: impl FnOnce(&mut Call<'_>) -> vm::Result<T>) -> Result<T, Trace> {
         let outcome = self.call.protect(body, |vm, status, _| Trace::new(vm.thread(), status));
         self.luwu.0.resume_panic();
@@ -117,7 +126,7 @@ impl<'a> Stack<'a> {
 
     /// Does an operation that runs no script, and again after a collection if the memory limit refuses it. Whatever it
     /// uses is on the stack or has a handle.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn retry<T>(&mut self, operation: impl Fn(&Self) -> vm::Result<T>) -> Result<T> {
         // SAFETY: `open` checked the seal, and no value can be borrowed from `self` across the safepoint.
         let mut call = unsafe { Call::from_shared(self.vm()) };
@@ -143,9 +152,8 @@ impl<'a> Stack<'a> {
 }
 
 impl Drop for Stack<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        // Only growing can fail.
-        let _ = self.call.resize(self.base);
+        self.call.truncate(self.base);
     }
 }

@@ -13,11 +13,22 @@ use luwu_vm as vm;
 use crate::convert::mismatch;
 use crate::handle::Handle;
 use crate::stack::Stack;
-use crate::state::Deferred;
+use crate::state::Home;
 use crate::{Error, FromLuwu, Luwu, Result, Userdata, Value};
 
 /// What a userdata owns.
-pub(super) struct Stored<T>(RefCell<Result<Rc<T>, Absence>>);
+pub(super) struct Stored<T: 'static> {
+    content: RefCell<Result<Rc<T>, Absence>>,
+    home: Home,
+}
+
+impl<T> Drop for Stored<T> {
+    fn drop(&mut self) {
+        if let Ok(value) = self.content.get_mut() {
+            self.home.defer(value);
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Absence {
@@ -36,33 +47,34 @@ impl Absence {
 }
 
 impl<T: Userdata> Stored<T> {
-    pub fn new(value: T) -> Stored<T> {
-        Stored(RefCell::new(Ok(Rc::new(value))))
+    pub fn new(luwu: &Luwu, value: T) -> Stored<T> {
+        Stored { content: RefCell::new(Ok(Rc::new(value))), home: Home::new(luwu) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(raw: vm::Value<'_>) -> Option<&Stored<T>> {
-        raw.as_userdata()?.data::<Deferred<Stored<T>>>()?.value()
+        raw.as_userdata()?.data()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect<'a>(raw: vm::Value<'a>, stack: &Stack<'_>) -> Result<&'a Stored<T>> {
         Stored::find(raw).ok_or_else(|| mismatch(T::type_name(), raw, stack))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shared(&self) -> Result<Ref<'_, Rc<T>>> {
-        let content = self.0.try_borrow().map_err(|_| Absence::Borrowed.error::<T>())?;
+        let content = self.content.try_borrow().map_err(|_| Absence::Borrowed.error::<T>())?;
         Ref::filter_map(content, |content| content.as_ref().ok()).map_err(|content| Self::refusal(&content))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn exclusive(&self) -> Result<RefMut<'_, T>> {
-        let content = self.0.try_borrow_mut().map_err(|_| Absence::Borrowed.error::<T>())?;
+        let content = self.content.try_borrow_mut().map_err(|_| Absence::Borrowed.error::<T>())?;
         RefMut::filter_map(content, |content| Rc::get_mut(content.as_mut().ok()?))
             .map_err(|content| Self::refusal(&content))
     }
 
+    #[cold]
     fn refusal(content: &Result<Rc<T>, Absence>) -> Error {
         content.as_ref().err().unwrap_or(&Absence::Borrowed).error::<T>()
     }
@@ -70,7 +82,7 @@ impl<T: Userdata> Stored<T> {
     /// The only reference to the value, which is then absent for this reason.
     fn remove(&self, reason: Absence) -> Result<Rc<T>> {
         drop(self.exclusive()?);
-        mem::replace(&mut *self.0.borrow_mut(), Err(reason)).map_err(Absence::error::<T>)
+        mem::replace(&mut *self.content.borrow_mut(), Err(reason)).map_err(Absence::error::<T>)
     }
 
     pub fn take(&self) -> Result<T> {
@@ -127,7 +139,7 @@ impl<T: Userdata> Drop for UserdataRefMut<T> {
         if let Ok(luwu) = self.owner.luwu()
             && let Some(stored) = self.owner.value(&luwu).ok().and_then(Stored::<T>::find)
         {
-            *stored.0.borrow_mut() = Ok(self.value.clone());
+            *stored.content.borrow_mut() = Ok(self.value.clone());
         }
     }
 }

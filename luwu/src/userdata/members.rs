@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use luwu_vm::Metamethod;
 
 use super::borrow::Stored;
-use crate::callback::{self, Body};
+use crate::callback::{self, AnyBody, Body};
 use crate::convert::Values;
 use crate::stack::Stack;
 use crate::{Error, FromLuwu, FromLuwuMulti, IntoLuwu, IntoLuwuMulti, Luwu, Result, Userdata, Value};
@@ -69,13 +69,14 @@ meta_methods! {
     ToString = ToString,
 }
 
+/// Makes a member that is the same for every value of a type.
 type Constant = Box<dyn FnOnce(&Luwu) -> Result<Value>>;
 
 /// The fields of a [`Userdata`]. Reading any other gives `nil`, and assigning to one is an error.
 pub struct UserdataFields<T> {
     pub(super) constants: Vec<(String, Constant)>,
-    pub(super) getters: Vec<(String, Body)>,
-    pub(super) setters: Vec<(String, Body)>,
+    pub(super) getters: Vec<(String, AnyBody)>,
+    pub(super) setters: Vec<(String, AnyBody)>,
     owner: PhantomData<T>,
 }
 
@@ -91,7 +92,7 @@ impl<T: Userdata> UserdataFields<T> {
         self.constants.push((name.into(), Box::new(|luwu| value.into_luwu(luwu))));
     }
 
-    /// A field that scripts can read. A type with no such field has faster methods, since the VM can then cache them.
+    /// A field that scripts can read.
     pub fn add_field_method_get<R: IntoLuwu>(
         &mut self,
         name: impl Into<String>,
@@ -127,8 +128,8 @@ impl<T: Userdata> UserdataFields<T> {
 
 /// The methods and metamethods of a [`Userdata`].
 pub struct UserdataMethods<T> {
-    pub(super) methods: Vec<(String, Body)>,
-    pub(super) metamethods: Vec<(MetaMethod, Body)>,
+    pub(super) methods: Vec<(String, Constant)>,
+    pub(super) metamethods: Vec<(MetaMethod, AnyBody)>,
     owner: PhantomData<T>,
 }
 
@@ -145,7 +146,7 @@ impl<T: Userdata> UserdataMethods<T> {
         name: impl Into<String>,
         method: impl Fn(&Luwu, &T, A) -> Result<R> + 'static,
     ) {
-        self.methods.push((name.into(), shared_body(method)));
+        self.methods.push((name.into(), callback_of(shared_body(method))));
     }
 
     /// A method that changes the value.
@@ -154,7 +155,7 @@ impl<T: Userdata> UserdataMethods<T> {
         name: impl Into<String>,
         method: impl Fn(&Luwu, &mut T, A) -> Result<R> + 'static,
     ) {
-        self.methods.push((name.into(), exclusive_body(method)));
+        self.methods.push((name.into(), callback_of(exclusive_body(method))));
     }
 
     /// A member that borrows nothing, and gets all of its arguments. Called with `:`, the first is the userdata.
@@ -163,7 +164,7 @@ impl<T: Userdata> UserdataMethods<T> {
         name: impl Into<String>,
         function: impl Fn(&Luwu, A) -> Result<R> + 'static,
     ) {
-        self.methods.push((name.into(), callback::body(function)));
+        self.methods.push((name.into(), callback_of(callback::body(function))));
     }
 
     /// A metamethod whose first operand is a `T`.
@@ -172,7 +173,7 @@ impl<T: Userdata> UserdataMethods<T> {
         name: MetaMethod,
         method: impl Fn(&Luwu, &T, A) -> Result<R> + 'static,
     ) {
-        self.metamethods.push((name, shared_body(method)));
+        self.metamethods.push((name, Box::new(shared_body(method))));
     }
 
     /// A metamethod that changes its first operand.
@@ -181,7 +182,7 @@ impl<T: Userdata> UserdataMethods<T> {
         name: MetaMethod,
         method: impl Fn(&Luwu, &mut T, A) -> Result<R> + 'static,
     ) {
-        self.metamethods.push((name, exclusive_body(method)));
+        self.metamethods.push((name, Box::new(exclusive_body(method))));
     }
 
     /// A metamethod that gets all of its operands, for one such as `2 * value`, where the `T` may come second.
@@ -190,34 +191,39 @@ impl<T: Userdata> UserdataMethods<T> {
         name: MetaMethod,
         function: impl Fn(&Luwu, A) -> Result<R> + 'static,
     ) {
-        self.metamethods.push((name, callback::body(function)));
+        self.metamethods.push((name, Box::new(callback::body(function))));
     }
 }
 
+fn callback_of(body: impl Body) -> Constant {
+    Box::new(|luwu| luwu.wrap_body(body).map(Value::Function))
+}
+
 /// The first argument, which its place in the frame keeps alive while the host's code runs.
-#[inline]
+#[inline(always)]
 fn receiver<'a, T: Userdata>(arguments: &mut Values<'a>) -> Result<&'a Stored<T>> {
     arguments.take_with(Stored::expect)
 }
 
 fn shared_body<T: Userdata, A: FromLuwuMulti, R: IntoLuwuMulti>(
     method: impl Fn(&Luwu, &T, A) -> Result<R> + 'static,
-) -> Body {
+) -> impl Body {
     method_body(move |luwu, stored: &Stored<T>, arguments| method(luwu, &*stored.shared()?, arguments))
 }
 
 fn exclusive_body<T: Userdata, A: FromLuwuMulti, R: IntoLuwuMulti>(
     method: impl Fn(&Luwu, &mut T, A) -> Result<R> + 'static,
-) -> Body {
+) -> impl Body {
     method_body(move |luwu, stored: &Stored<T>, arguments| method(luwu, &mut *stored.exclusive()?, arguments))
 }
 
 fn method_body<T: Userdata, A: FromLuwuMulti, R: IntoLuwuMulti>(
     method: impl Fn(&Luwu, &Stored<T>, A) -> Result<R> + 'static,
-) -> Body {
-    Box::new(move |stack| {
+) -> impl Body {
+    #[inline(always)]
+    move |stack: &Stack<'_>| {
         let mut arguments = Values::arguments(stack);
         let stored = receiver(&mut arguments)?;
         method(stack.luwu(), stored, A::read_all(arguments)?)?.push_all(stack)
-    })
+    }
 }

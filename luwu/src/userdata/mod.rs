@@ -12,7 +12,6 @@ pub(crate) use metatable::Metatables;
 
 use crate::handle::Handle;
 use crate::stack::Stack;
-use crate::state::Deferred;
 use crate::{IntoLuwu, Luwu, Result, Value};
 
 /// A Rust type whose values scripts can hold. Giving one to a VM moves it into a userdata, and it is dropped soon after
@@ -74,7 +73,7 @@ impl<T: Userdata> IntoLuwu for T {
     fn into_raw<'a>(self, stack: &'a Stack<'_>) -> Result<vm::Value<'a>> {
         let (luwu, vm) = (stack.luwu(), stack.vm());
         let metatable = luwu.0.metatables.of::<T>(luwu)?;
-        let userdata = stack.check(vm.userdata(Some(Box::new(Deferred::new(luwu, Stored::new(self))))))?;
+        let userdata = stack.check(vm.owning_userdata(Stored::new(luwu, self)))?;
         userdata.set_metatable(vm, Some(metatable));
         Ok(userdata.into())
     }

@@ -127,3 +127,47 @@ fn a_frozen_buffer_is_shared_between_threads_and_given_back() -> Result<()> {
     assert_eq!(Arc::strong_count(&asset), 1);
     Ok(())
 }
+
+#[test]
+fn text_at_one_address_may_change() -> Result<()> {
+    for luwu in [Luwu::new(), stressed()] {
+        let mut key = String::with_capacity(8);
+        for round in 0..50 {
+            let table = luwu.create_table()?;
+            for name in ["ab", "ac", "a", "ab\0"] {
+                key.replace_range(.., name);
+                table.set(key.as_str(), name)?;
+                assert_eq!(table.get::<String>(key.as_str())?, name);
+            }
+            assert_eq!(table.pairs::<String, String>().count(), 4);
+            if round % 10 == 9 {
+                drop(table);
+                luwu.gc_collect()?;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn records_that_are_built_alike_keep_their_own_rules() -> Result<()> {
+    let luwu = Luwu::new();
+    let record = || luwu.create_table().and_then(|table| table.set("first", 1).map(|()| table));
+    (0..5).try_for_each(|_| record()?.set("second", 2))?;
+
+    let (absent, frozen, watched) = (record()?, record()?, record()?);
+    absent.set("second", luwu::Value::Nil)?;
+    absent.set("third", 3)?;
+    absent.set("second", 2)?;
+    let keys: Result<Vec<(String, i32)>> = absent.pairs().collect();
+    assert_eq!(keys?.into_iter().map(|(_, value)| value).collect::<Vec<_>>(), [1, 3, 2]);
+    frozen.set_readonly(true)?;
+    assert!(frozen.set("second", 2).is_err());
+    let read: luwu::Function = luwu
+        .load("local heir = setmetatable({}, { __index = ... }) return function() return heir.second end")
+        .call(&watched)?;
+    (0..1000).try_for_each(|_| read.call::<()>(()))?;
+    watched.set("second", 2)?;
+    assert_eq!(read.call::<i32>(())?, 2);
+    Ok(())
+}

@@ -153,3 +153,50 @@ fn every_value_is_dropped_once_even_if_several_drops_panic() -> Result<()> {
     assert_eq!(drops.get(), 4);
     Ok(())
 }
+
+/// Its field hides its method of the same name.
+struct Gauge(f64);
+
+impl Userdata for Gauge {
+    fn add_fields(fields: &mut UserdataFields<Self>) {
+        fields.add_field_method_get("level", |_, gauge| Ok(-gauge.0));
+        fields.add_field_method_get("size", |luwu, _| luwu.create_function(|_, ()| Ok("field")));
+    }
+
+    fn add_methods(methods: &mut UserdataMethods<Self>) {
+        methods.add_method("size", |_, _, ()| Ok("method"));
+        methods.add_method("count", |_, gauge, ()| Ok(gauge.0));
+    }
+}
+
+#[test]
+fn one_instruction_serves_objects_of_many_kinds() -> Result<()> {
+    let script = "
+        local tank, gauge, list, holder = ...
+        local record = setmetatable({ level = 0 }, { __index = { count = function() return 9 end } })
+        local function level(object) return object.level end
+        local function fill(object, level) object.level = level end
+        local function count(object) return object:count() end
+        local function size(object) return object:size() end
+        for _, run in { 1000, 1 } do
+            for _ = 1, 8 do
+                for i = 1, run do fill(tank, i) assert(level(tank) == i and count(gauge) == 3 and size(holder) == 1) end
+                for i = 1, run do fill(record, i) assert(level(record) == i and count(record) == 9) end
+                for _ = 1, run do assert(level(gauge) == -3 and count(list) == 1 and size(gauge) == 'field') end
+                assert(not pcall(fill, gauge, 1) and not pcall(count, tank) and not pcall(level, 1))
+            end
+        end";
+    Luwu::new().load(script).call((Tank(0.0), Gauge(3.0), List(vec![7]), Holder(0_u8)))
+}
+
+#[test]
+fn a_value_may_need_any_alignment() -> Result<()> {
+    #[repr(align(64))]
+    struct Wide(u8);
+
+    let (luwu, wide) = (Luwu::new(), Wide(5));
+    let read = luwu.create_function(move |_, ()| Ok((std::ptr::from_ref(&wide).addr() % 64, wide.0)))?;
+    assert_eq!(read.call::<(usize, u8)>(())?, (0, 5));
+    assert_eq!(luwu.load("return (...):size()").call::<usize>(Holder(Wide(0)))?, 64);
+    Ok(())
+}

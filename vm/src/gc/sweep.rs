@@ -17,6 +17,7 @@ const LEAST_ROOM: usize = 6;
 impl Vm {
     /// Sweeps what was allocated since the last collection.
     pub(super) fn sweep_young(&self) {
+        self.spellings.clear();
         self.heap.retire_runs();
         let mut pages = mem::take(&mut self.heap.lists.borrow_mut().young);
         pages.drain(..).rev().for_each(|page| self.sweep_page(page));
@@ -27,6 +28,7 @@ impl Vm {
 
     /// Takes every page away from the allocator until it has been swept.
     pub(super) fn start_sweeping(&self) {
+        self.spellings.clear();
         self.heap.retire_runs();
         let lists = &mut *self.heap.lists.borrow_mut();
         lists.unswept.append(&mut lists.full);

@@ -6,7 +6,7 @@ use super::machine::{self, Action};
 use super::{Control, Ip, closure, dispatch, framed, poll, resume, slow};
 use crate::function::Closure;
 
-use crate::thread::{Place, Register, Want, Wanted};
+use crate::thread::{Frame, Place, Register, Want, Wanted};
 use crate::{Error, Value, Vm};
 
 #[repr(C)]
@@ -54,29 +54,38 @@ pub(super) fn try_enter(
     true
 }
 
-/// Like `try_enter`, for native code, of the value at `function` with the values from there to the top.
+/// Like `try_enter`, for native code, of the value at `function` with the values from there to the top. Returns its
+/// first instruction.
 #[inline(always)]
-pub(super) fn try_start(vm: &Vm, function: Place, wanted: Wanted) -> bool {
-    let Some(closure) = function.get().as_closure() else { return false };
-    let (entry, count) = (closure.entry.get(), vm.stack.top.get().since(function.add(1)));
-    let has_entered = try_enter(vm, closure, entry, function, count, wanted, Ip::UNEXPANDED);
-    if has_entered {
-        vm.frame().ip.set(entry);
-    }
-    has_entered
+pub(super) fn try_start(vm: &Vm, function: Place, wanted: Wanted) -> Option<Ip> {
+    let closure = function.get().as_closure()?;
+    let (entry, count) = (closure.entry.get(), vm.stack.top.get().above(function.add(1)));
+    try_enter(vm, closure, entry, function, count, wanted, Ip::UNEXPANDED).then_some(entry)
 }
 
 /// Returns from the innermost native function with `count` values from `first`, if a script wants at most one.
 #[inline(always)]
 pub(super) fn try_return(vm: &Vm, first: Place, count: usize) -> bool {
-    let (frame, origin) = (vm.frame(), vm.frame().origin());
-    let is_simple = count <= 1 && frame.wanted.get().is_simple();
+    let is_simple = is_simple_return(vm.frame(), count);
     if is_simple {
-        origin.set(if count == 0 { Value::NIL } else { first.get() });
-        vm.stack.top.set(origin.add(count));
-        vm.pop_frame();
+        return_simply(vm, vm.frame(), first, count);
     }
     is_simple
+}
+
+#[inline(always)]
+pub(super) fn is_simple_return(frame: &Frame, count: usize) -> bool {
+    count <= 1 && frame.wanted.get().is_simple()
+}
+
+/// Does a return that `is_simple_return` from `frame`, which is the innermost, and gives the caller's.
+#[inline(always)]
+pub(super) fn return_simply<'a>(vm: &Vm, frame: &Frame, first: Place, count: usize) -> &'a Frame {
+    let origin = frame.origin();
+    origin.set(if count == 0 { Value::NIL } else { first.get() });
+    vm.stack.top.set(origin.add(count));
+    vm.stack.frame.set(frame);
+    vm.pop_frame()
 }
 
 #[inline(always)]
@@ -121,23 +130,16 @@ fn call_padded<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64)
 /// Chooses between the ways of calling anything but a script function. It is apart from them so as to need no prologue.
 #[inline(never)]
 fn call_native<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
-    let site = ip.read::<CallSite>().0;
-    match regs.at(site.function).get().as_native() {
-        Some(native) if native.builtin.leaf.is_none() && site.wanted.is_simple() => {
-            call_framed::<OPEN>(ip, regs, vm, accumulator)
-        }
-        _ => call_leaf::<OPEN>(ip, regs, vm, accumulator),
-    }
-}
-
-#[inline(never)]
-fn call_framed<const OPEN: bool>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (site, next) = ip.read::<CallSite>();
-    let Some(native) = regs.at(site.function).get().as_native() else {
-        return call_anything::<OPEN>(ip, regs, vm, accumulator);
+    let function = regs.at(site.function);
+    let Some(native) = function.get().as_native().filter(|native| native.builtin.leaf.is_none()) else {
+        return call_leaf::<OPEN>(ip, regs, vm, accumulator);
     };
-    vm.frame().ip.set(next);
-    resume(vm, framed::call(vm, native, set_top::<OPEN>(site, regs, vm), site.wanted))
+    let builtin = native.builtin;
+    if framed::try_enter(vm, native, function, count::<OPEN>(vm, function.add(1), site.arguments), site.wanted, next) {
+        return (builtin.runs.call)(builtin, vm);
+    }
+    call_anything::<OPEN>(ip, regs, vm, accumulator)
 }
 
 #[inline(never)]

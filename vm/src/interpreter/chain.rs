@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Control, Handler, Ip, calls, dispatch, fields, moves};
+use super::{Control, Handler, Ip, calls, dispatch, fields, globals, moves};
 use crate::Vm;
 use crate::thread::Place;
 
@@ -47,6 +47,8 @@ pub(super) enum Link {
     Call,
     OpenCall,
     ReturnOne,
+    GetGlobal,
+    GetField,
     /// It has none.
     Other,
 }
@@ -59,6 +61,7 @@ impl Link {
             Link::Move => Move::<Dispatch>::go,
             Link::GetUpvalue => GetUpvalue::<Dispatch>::go,
             Link::Method => Method::<Dispatch>::go,
+            Link::GetGlobal => globals::get_global,
             _ => return None,
         })
     }
@@ -96,6 +99,7 @@ pub(super) fn handler(run: &[Link]) -> Option<Handler> {
     let is_copy = |link: &&Link| matches!(link, Link::Load | Link::Move | Link::GetUpvalue);
     let (copies, rest) = run.split_at(run.iter().take(MAX_COPIES).take_while(is_copy).count());
     Some(match (copies.len(), rest) {
+        (0, [Link::GetGlobal, Link::GetField, ..]) => globals::get_member,
         (0, [Link::Method, Link::OpenCall, ..]) => Method::<OpenCall>::go,
         (0..=2, [Link::Method, Link::Call, ..]) => two::<Method<Call>>(copies),
         (0, _) => return None,

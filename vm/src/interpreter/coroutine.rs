@@ -1,9 +1,21 @@
 //! Switching threads. The resumer's native frame stays on its own stack, and returns when the thread comes back.
 
-use super::machine::Action;
-use super::{pause, unwind};
-use crate::thread::{Place, Resumer};
+use super::machine::{self, Action};
+use super::{Control, calls, pause, poll, unwind};
+use crate::thread::{Frame, Place, Resumer};
 use crate::{MAX_RESULTS, Pause, Result, Thread, ThreadEvent, ThreadStatus, Value, Vm, error};
+
+/// Does what a switch of threads leads to, which is usually to return from the function that made the last one.
+#[inline(always)]
+pub(super) fn go_on_with(vm: &Vm, next: Result<Action>) -> Control {
+    match next {
+        Ok(Action::Return(first, count)) if calls::try_return(vm, first, count) => Control::Continue,
+        Ok(Action::Return(first, count)) => machine::return_directly(vm, first, count),
+        Ok(Action::Done(control)) => control,
+        Ok(action) => machine::drive(vm, action),
+        Err(error) => machine::throw(vm, error),
+    }
+}
 
 /// Resumes `thread` with the values from `first` to the top.
 #[inline(always)]
@@ -25,9 +37,67 @@ pub(super) fn resume(vm: &Vm, thread: &Thread, first: Place, resumer: Resumer) -
     go_on(vm, target, count)
 }
 
-/// Resumes `thread` with the top `count` of its own values, or raises the one on top in it.
+/// Like `resume`, for native code that is waiting in a loop of its own, and goes on with the script.
 #[inline(always)]
-pub(super) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: bool) -> Result<Result<Action>> {
+pub(super) fn resume_for_host(vm: &Vm, thread: &Thread, first: Place) -> Control {
+    #[inline(never)]
+    fn in_full(vm: &Vm, thread: &Thread, first: Place) -> Control {
+        super::resume(vm, go_on_with(vm, resume(vm, thread, first, Resumer::Host)))
+    }
+    let (count, frame) = (vm.stack.top.get().above(first), thread.stack().frame());
+    let is_plain = thread.status.get() == ThreadStatus::Suspended
+        && !vm.is_fully_nested()
+        && vm.switches().resuming.get() == 0
+        && frame.function.get().is_some();
+    if !is_plain || !calls::is_simple_return(frame, count) {
+        return in_full(vm, thread, first);
+    }
+    // The value goes straight to the register that is waiting for it.
+    vm.stack.top.set(first);
+    enter(vm, thread, Resumer::Host);
+    continue_at(vm, calls::return_simply(vm, frame, first, count))
+}
+
+#[inline(always)]
+fn continue_at(vm: &Vm, script: &Frame) -> Control {
+    poll(script.ip.get(), script.base.get(), vm, 0.0)
+}
+
+/// Switches to `thread`, for a host that has left the values to resume it with on its own stack. Returns its innermost
+/// frame and its top, which would take longer to read back from the VM.
+#[inline(always)]
+pub(super) fn enter_in_place<'a>(vm: &Vm, thread: &Thread) -> Result<(&'a Frame, Place)> {
+    if thread.status.get() != ThreadStatus::Suspended || vm.is_fully_nested() {
+        check_resumable_in_place(vm, thread)?;
+    }
+    let (frame, top) = (thread.stack().frame(), thread.stack().top.get());
+    enter(vm, thread, Resumer::InPlace);
+    Ok((frame, top))
+}
+
+/// Goes on after `enter_in_place` with the top `count` values, or raises the one on top.
+#[inline(always)]
+pub(super) fn go_on_in_place(vm: &Vm, frame: &Frame, top: Place, count: usize, is_error: bool) -> Control {
+    #[inline(never)]
+    fn in_full(vm: &Vm, count: usize, is_error: bool) -> Control {
+        let count = count.min(vm.stack.top.get().since(vm.frame().base.get()));
+        let first = vm.stack.top.get().sub(count);
+        if !is_error {
+            return go_on_with(vm, go_on(vm, first, count));
+        }
+        // The host knows of this error, so it does not go through the hook for those that are caught.
+        unwind::restore(vm, if count == 0 { Value::NIL } else { first.get() });
+        go_on_with(vm, unwind::unwind(vm))
+    }
+    let is_plain = !is_error && frame.function.get().is_some() && calls::is_simple_return(frame, count);
+    if is_plain && top.sub(count) >= frame.base.get() {
+        return continue_at(vm, calls::return_simply(vm, frame, top.sub(count), count));
+    }
+    super::resume(vm, in_full(vm, count, is_error))
+}
+
+#[inline(never)]
+fn check_resumable_in_place(vm: &Vm, thread: &Thread) -> Result<()> {
     if thread.status.get() == ThreadStatus::Running && !vm.is_executing() {
         vm.stand_in_for_main_thread()?;
     }
@@ -37,15 +107,7 @@ pub(super) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: 
     if vm.is_fully_nested() {
         return Err(vm.throw(vm.string("C stack overflow")?.into()));
     }
-    enter(vm, thread, Resumer::InPlace);
-    let count = count.min(vm.stack.top.get().since(vm.frame().base.get()));
-    let first = vm.stack.top.get().sub(count);
-    if is_error {
-        // The host knows of this error, so it does not go through the hook for those that are caught.
-        unwind::restore(vm, if count == 0 { Value::NIL } else { first.get() });
-        return Ok(unwind::unwind(vm));
-    }
-    Ok(go_on(vm, first, count))
+    Ok(())
 }
 
 #[inline(always)]
@@ -106,7 +168,8 @@ pub(super) fn fail(vm: &Vm) -> Result<Action> {
 #[inline(always)]
 pub(super) fn leave(vm: &Vm, status: ThreadStatus) -> Resumer {
     let thread = vm.thread();
-    let parent = thread.parent.take().expect("the main thread runs only under native code, which catches its errors");
+    let parent = thread.parent.get().expect("the main thread runs only under native code, which catches its errors");
+    thread.parent.set(None);
     vm.nested.set(u32::from(thread.nested_base.get()) - 1);
     vm.switch_to(&parent, status);
     vm.tier.check_boundary(vm);

@@ -14,7 +14,7 @@ use super::userdata;
 use super::{Control, Handler, Ip, current, dispatch, produce, slow};
 use crate::heap::{Gc, SCANNED};
 use crate::operations::Outcome;
-use crate::table::Shape;
+use crate::table::{Found, Shape};
 use crate::thread::{Place, Register, Want, Wanted};
 use crate::value::Slot;
 use crate::{Metamethod, Result, Str, Table, Value, Vm};
@@ -65,7 +65,7 @@ impl Field {
         self.fills.get() <= MAX_FILLS
     }
 
-    fn fill(&self, vm: &Vm, shape: Gc<Shape>, position: usize) {
+    pub fn fill(&self, vm: &Vm, shape: Gc<Shape>, position: usize) {
         vm.gc.mark(&shape.header);
         self.shape.set(Some(shape));
         self.offset.set((position * size_of::<Slot>()) as u16);
@@ -245,7 +245,7 @@ pub(super) fn try_table_set(vm: &Vm, table: &Table, name: &Str, value: Value<'_>
 }
 
 #[inline(never)]
-fn set_any_field<K: Inline>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
+pub(super) fn set_any_field<K: Inline>(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
     let (set, next) = ip.read::<SetField<K>>();
     let value = set.constant.or_register(regs, set.field.value);
     match regs.at(set.field.object).get().as_table() {
@@ -271,7 +271,9 @@ pub(super) fn set(
 
 #[inline(never)]
 fn set_in_full<K: Inline>(op: &SetField<K>, regs: Place, vm: &Vm) -> Result<Action> {
-    set(vm, regs.at(op.field.object).get(), op.field.name.into(), op.constant.or_register(regs, op.field.value), true)
+    let object = regs.at(op.field.object).get();
+    object.as_userdata().inspect(|object| userdata::link_assignment(op, object, vm));
+    set(vm, object, op.field.name.into(), op.constant.or_register(regs, op.field.value), true)
 }
 
 fn relink_set<K: Inline>(op: &SetField<K>, regs: Place, vm: &Vm) -> Result<Action> {
@@ -297,7 +299,14 @@ fn relink_set<K: Inline>(op: &SetField<K>, regs: Place, vm: &Vm) -> Result<Actio
 }
 
 #[inline(always)]
-fn found_method<T: Then>(op: &Method, next: Ip, regs: Place, vm: &Vm, object: Value<'_>, method: Value<'_>) -> Control {
+pub(super) fn found_method<T: Then>(
+    op: &Method,
+    next: Ip,
+    regs: Place,
+    vm: &Vm,
+    object: Value<'_>,
+    method: Value<'_>,
+) -> Control {
     regs.at(op.target).add(1).set(object);
     regs.at(op.target).set(method);
     T::go(next, regs, vm, 0.0)
@@ -319,15 +328,18 @@ pub(super) fn method<T: Then>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) ->
         }
     }
     crate::cold();
+    if object.as_userdata().is_some() {
+        return userdata::method::<T>(ip, regs, vm, accumulator);
+    }
     any_method::<T>(ip, regs, vm, accumulator)
 }
 
 #[inline(never)]
-fn any_method<T: Then>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
+pub(super) fn any_method<T: Then>(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     let (op, next) = ip.read::<Method>();
     let object = regs.at(op.object).get();
     let method = match object.as_table() {
-        Some(_) if op.fills.get() <= MAX_FILLS => None,
+        Some(_) if op.may_fill() => None,
         Some(table) => try_table_get(vm, table, &op.name),
         None => vm.metatable(object).and_then(|metatable| match metatable.metamethod(vm, Metamethod::Namecall) {
             Some(handler) => {
@@ -349,9 +361,12 @@ pub(super) fn method_in_full(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
         let object = regs.at(op.object).get();
         regs.at(op.target).add(1).set(object);
         match object.as_table() {
-            Some(table) if op.fills.get() <= MAX_FILLS && op.name.is_short() => op.fill(vm, table),
+            Some(table) if op.may_fill() && op.name.is_short() => op.fill(vm, table),
             Some(_) => {}
             None => {
+                if let Some(method) = object.as_userdata().and_then(|object| userdata::link_method(op, object, vm)) {
+                    return finish_method(vm, regs, method);
+                }
                 if let Some(handler) = vm.metamethod(object, Metamethod::Namecall) {
                     vm.thread().namecall.set(Some(op.name));
                     return finish_method(vm, regs, handler);
@@ -366,23 +381,39 @@ pub(super) fn method_in_full(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
 }
 
 impl Method {
-    /// Caches the method that `table` inherits. Only a cache that was right for this epoch, or an object that cannot
-    /// be cached, counts against the site: a class that is not watched yet soon will be.
+    #[inline(always)]
+    pub fn may_fill(&self) -> bool {
+        self.fills.get() <= MAX_FILLS
+    }
+
+    /// Caches the method that `table` inherits.
     fn fill(&self, vm: &Vm, table: &Table) {
         let is_inherited = table.dictionary().is_none() && table.find_name(vm, &self.name).is_none();
         let found =
             table.metatable().filter(|_| is_inherited).and_then(|metatable| vm.find_inherited(metatable, &self.name));
-        let is_new_class = self.metatable.replace(table.metatable.get()) != table.metatable.get();
-        if found.is_none_or(|found| found.slot.get().as_closure().is_none())
-            || is_new_class
-            || self.epoch.get() == vm.lookups.epoch.get()
-        {
+        let is_usable = found.is_some_and(|found| found.slot.get().as_closure().is_some());
+        self.remember(vm, table.shape.get().get(), table.metatable(), found, is_usable);
+    }
+
+    /// Caches what was `found`. Only a cache that was right for this epoch, or an object that cannot be cached, counts
+    /// against the site: a class that is not watched yet soon will be.
+    pub fn remember(
+        &self,
+        vm: &Vm,
+        shape: *const Shape,
+        metatable: Option<&Table>,
+        found: Option<Found<'_>>,
+        is_usable: bool,
+    ) {
+        let metatable = metatable.map(Gc::from);
+        let is_new_class = self.metatable.replace(metatable) != metatable;
+        if !is_usable || is_new_class || self.epoch.get() == vm.lookups.epoch.get() {
             self.fills.update(|fills| fills + 1);
         }
         self.epoch.set(0);
         if let Some(found) = found.filter(|found| found.is_stable) {
             self.epoch.set(vm.lookups.epoch.get());
-            self.shape.set(table.shape.get().get());
+            self.shape.set(shape);
             self.slot.set(found.slot);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::fields::Field;
 use super::machine::{Action, conclude};
 use super::{Control, Ip, closure, current, dispatch, fields, produce, slow, store};
 use crate::heap::Gc;
@@ -60,6 +61,43 @@ fn relink_get(global: &Global, regs: Place, vm: &Vm) -> Result<Action> {
             }
         }
         None => super::traps::specialise(vm, current::<Global>(vm), get_any_global),
+    }
+    get_in_full(global, regs, vm)
+}
+
+/// Reads a global and then its field, which is a native function, as in `coroutine.yield`. The cache has the field's
+/// slot, under the complement of the epoch so that `get_global` never takes it for its own.
+pub(super) fn get_member(ip: Ip, regs: Place, vm: &Vm, _: f64) -> Control {
+    let (global, field) = ip.read::<Global>();
+    if !global.epoch.get() == vm.lookups.epoch.get()
+        // SAFETY: the slot stays in place for the epoch.
+        && let member = unsafe { (*global.slot.get()).get() }
+        && member.as_native().is_some()
+    {
+        return produce(field.read::<Field>().1, regs, vm, global.value, member);
+    }
+    crate::cold();
+    slow(ip, regs, vm, relink_member)
+}
+
+/// Fills that cache or gives it up, and reads only the global.
+fn relink_member(global: &Global, regs: Place, vm: &Vm) -> Result<Action> {
+    let field = vm.frame().ip.get().read::<Field>().0;
+    let find = || {
+        let is_plain =
+            [field.object, field.value] == [global.value; 2] && global.name.is_short() && field.name.is_short();
+        let library = vm.find_watching(sole_environment(vm).filter(|_| is_plain)?, &global.name)?;
+        let table = library.slot.get().as_table()?;
+        let member = table.find_name(vm, &field.name).filter(|member| member.get().as_native().is_some())?;
+        Some((member, table.warm(vm) && library.is_stable))
+    };
+    match find() {
+        Some((member, true)) => {
+            global.fill(vm, member);
+            global.epoch.update(|epoch| !epoch);
+        }
+        Some(_) => {}
+        None => super::traps::specialise(vm, current::<Global>(vm), get_global),
     }
     get_in_full(global, regs, vm)
 }

@@ -2,11 +2,10 @@
 
 use super::{Control, Ip, WORD, concat, coroutine, fields, framed, loops, pause, store, unwind};
 use crate::function::{Closure, Native};
-use crate::heap::Gc;
 use crate::native::FlowKind;
 use crate::operations::{NOT_TEXT, Outcome};
-use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
-use crate::{Call, Error, Fault, Flow, Metamethod, Result, Status, Thread, Value, Vm, error};
+use crate::thread::{Frame, Marker, Place, Register, Resumer, Want, Wanted};
+use crate::{Call, Error, Fault, Flow, Metamethod, Result, Status, Value, Vm, error};
 
 /// The next thing to do.
 #[derive(Clone, Copy)]
@@ -16,8 +15,6 @@ pub(super) enum Action {
     Call(Place, Wanted),
     /// Return from the innermost frame, with a number of values from a place.
     Return(Place, usize),
-    /// Resume a thread with the values from a place to the top.
-    Resume(Gc<Thread>, Place, Resumer),
     Throw(Error),
     /// Run the innermost function's continuation, with the status of an error that was caught for it.
     Continue(Option<Status>),
@@ -37,13 +34,19 @@ pub(super) fn drive(vm: &Vm, mut action: Action) -> Control {
             Action::Done(control) => return control,
             Action::Call(function, wanted) => call(vm, function, wanted),
             Action::Return(first, count) => finish(vm, first, count),
-            Action::Resume(thread, first, resumer) => coroutine::resume(vm, &thread, first, resumer),
             Action::Throw(error) => unwind::throw(vm, error),
             Action::Continue(failure) => pause::continue_function(vm, failure),
             Action::Break => pause::break_thread(vm),
         };
         action = next.unwrap_or_else(Action::Throw);
     }
+}
+
+/// Raises `error`. No action passes through memory, so the caller can still end in a jump.
+#[cold]
+#[inline(never)]
+pub(super) fn throw(vm: &Vm, error: Error) -> Control {
+    drive(vm, Action::Throw(error))
 }
 
 #[inline(always)]
@@ -189,29 +192,29 @@ pub(super) fn protect(vm: &Vm, marker: Marker, function: Place) -> Action {
     Action::Call(function, Wanted::new(Want::Protected, 0))
 }
 
-/// Whether the framed function that has just returned dropped an error, or left the heap over its limit.
+/// Whether the framed function that has just returned dropped an error whose frames are still in place.
 #[inline(always)]
-pub(super) fn is_troubled(vm: &Vm) -> bool {
-    vm.is_unwinding.get() || vm.frame().function.get().is_none() || vm.heap.limit.is_overdrawn.get()
+pub(super) fn has_dropped_error(vm: &Vm) -> bool {
+    vm.is_unwinding.get() || vm.frame().function.get().is_none()
 }
 
 /// Does what a framed function asked for.
 #[inline(always)]
 pub(super) fn follow(vm: &Vm, flow: Flow) -> Result<Action> {
-    if is_troubled(vm) {
-        if vm.is_unwinding.get() || vm.frame().function.get().is_none() {
-            return Err(Error::THROWN);
-        }
+    if has_dropped_error(vm) {
+        return Err(Error::THROWN);
+    }
+    if vm.heap.limit.is_overdrawn.get() {
         vm.settle_overdraft(false)?;
     }
     let (frame, top) = (vm.frame(), vm.stack.top.get());
     let (base, length) = (frame.base.get(), top.since(frame.base.get()));
-    let count = length.min(flow.count as usize);
-    match flow.kind {
+    let count = length.min(flow.count());
+    match flow.kind() {
         FlowKind::Return => Ok(Action::Return(top.sub(count), count)),
         FlowKind::Yield => coroutine::suspend(vm, top.sub(count), count),
         FlowKind::Resume | FlowKind::ResumeWrapped => {
-            let (thread, first, resumer) = match flow.kind {
+            let (thread, first, resumer) = match flow.kind() {
                 FlowKind::Resume => (vm.stack_value(0), base.add(1), Resumer::Resume),
                 _ => (frame.function.get().map(|this| this.get().upvalue(0)), base, Resumer::Wrap),
             };
@@ -251,12 +254,16 @@ pub(super) fn finish(vm: &Vm, first: Place, count: usize) -> Result<Action> {
     }
 }
 
+/// Keeps the top of a script's frame while a metamethod runs, since an open list may be waiting for its consumer.
+#[inline(always)]
+pub(super) fn save_top(frame: &Frame, top: Place) {
+    frame.saved.set(top.since(frame.base.get()) as u32);
+}
+
 /// Calls a metamethod, which is the first of `values`, for the instruction that the innermost frame is finishing.
 #[inline(always)]
 pub(super) fn call_metamethod<const N: usize>(vm: &Vm, values: [Value<'_>; N], wanted: Wanted) -> Result<Action> {
-    let frame = vm.frame();
-    // An open list may be waiting for its consumer.
-    frame.saved.set(vm.stack.top.get().since(frame.base.get()) as u32);
+    save_top(vm.frame(), vm.stack.top.get());
     let function = vm.reserve(vm.stack.first_free(), N)?;
     values.into_iter().enumerate().for_each(|(index, value)| function.add(index).set(value));
     vm.stack.top.set(function.add(N));

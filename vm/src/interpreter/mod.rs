@@ -39,13 +39,14 @@ use std::cell::Cell;
 pub(crate) use code::Code;
 pub use comparator::Comparator;
 pub(crate) use expand::{expand, frame_size};
+pub(crate) use framed::Runs;
 pub(crate) use fused::{FusedForm, fused_handler};
 
 use crate::function::Closure;
-use crate::thread::{Marker, Place, Register, Resumer, Want, Wanted};
+use crate::thread::{Marker, Place, Register, Want, Wanted};
 use crate::value::Slot;
 use crate::{Error, Result, Stop, Thread, Value, Vm};
-use machine::{Action, drive};
+use machine::Action;
 
 /// The size of a handler's address, and the alignment of everything in code.
 const WORD: usize = 8;
@@ -187,7 +188,8 @@ fn service(vm: &Vm, accumulator: f64) -> Result<Option<Action>> {
     if vm.stepped_threads.get() > 0 && vm.thread().is_stepped() {
         closure(vm).prototype.code().inspect(|code| code.set_stepping(true));
     }
-    if !vm.poll.is_interrupted() || vm.thread().skips_interrupt.take() {
+    let skipped = &vm.thread().skipped_interrupts;
+    if !vm.poll.is_interrupted() || skipped.replace(skipped.get().saturating_sub(1)) > 0 {
         return Ok(None);
     }
     vm.poll.checks.set(0);
@@ -250,11 +252,11 @@ fn resume(vm: &Vm, control: Control) -> Control {
     }
 }
 
-/// Runs scripts, after `start`, until they return or fail.
+/// Runs scripts until they return or fail. `control` is what their first handlers came back with, after a poll, and
+/// `floor` what `Poll::enter` returned before that.
 #[inline(always)]
-fn run_loop(vm: &Vm, start: impl FnOnce() -> Control) -> Control {
-    let floor = vm.poll.enter();
-    let control = keep_running(vm, resume(vm, start()));
+fn finish_loop(vm: &Vm, floor: usize, control: Control) -> Control {
+    let control = keep_running(vm, control);
     vm.poll.set_floor(floor);
     control
 }
@@ -269,16 +271,17 @@ fn keep_running(vm: &Vm, mut control: Control) -> Control {
     control
 }
 
-/// Runs `action`, and scripts, until control comes back to the native code that called this.
+/// Has errors stop at the innermost frame, whose native code is about to wait for scripts. Returns the floor.
 #[inline(always)]
-fn run(vm: &Vm, action: Action) -> Result<()> {
+fn start_waiting(vm: &Vm) -> usize {
     vm.frame().marker.set(Marker::Native);
-    let control = run_loop(vm, || match action {
-        Action::Call(function, wanted) if calls::try_start(vm, function, wanted) => Control::Continue,
-        Action::Call(function, wanted) => machine::call_directly(vm, function, wanted),
-        _ => drive(vm, action),
-    });
-    if control == Control::Failed {
+    vm.poll.enter()
+}
+
+/// Like `finish_loop`, after `start_waiting`.
+#[inline(always)]
+fn finish_waiting(vm: &Vm, floor: usize, control: Control) -> Result<()> {
+    if finish_loop(vm, floor, control) == Control::Failed {
         return Err(Error::THROWN);
     }
     vm.frame().marker.set(Marker::None);
@@ -286,25 +289,30 @@ fn run(vm: &Vm, action: Action) -> Result<()> {
 }
 
 /// Calls the value at `function` with the values above it, and leaves all of its results in their place.
+#[inline(always)]
 pub(crate) fn call_from_native(vm: &Vm, function: Place) -> Result<()> {
     vm.nest()?;
-    run(vm, Action::Call(function, Wanted::new(Want::Entry, 0)))?;
+    let (wanted, floor) = (Wanted::new(Want::Entry, 0), start_waiting(vm));
+    let control = match calls::try_start(vm, function, wanted) {
+        Some(entry) => poll(entry, function.add(1), vm, 0.0),
+        None => resume(vm, machine::call_directly(vm, function, wanted)),
+    };
+    finish_waiting(vm, floor, control)?;
     vm.nested.update(|nested| nested - 1);
     Ok(())
 }
 
 /// Resumes `thread` with the values from `first` up, and leaves what `coroutine.resume` would return in their place.
-pub(crate) fn resume_from_native(vm: &Vm, thread: &Thread, first: Place, resumer: Resumer) -> Result<()> {
-    run(vm, Action::Resume(thread.into(), first, resumer))
+pub(crate) fn resume_from_native(vm: &Vm, thread: &Thread, first: Place) -> Result<()> {
+    let floor = start_waiting(vm);
+    finish_waiting(vm, floor, coroutine::resume_for_host(vm, thread, first))
 }
 
 /// Does the work of [`Call::resume_in_place`](crate::Call::resume_in_place). No error of the thread's comes this far.
+#[inline(always)]
 pub(crate) fn resume_in_place(vm: &Vm, thread: &Thread, count: usize, is_error: bool) -> Result<()> {
-    let next = coroutine::resume_in_place(vm, thread, count, is_error)?;
-    run_loop(vm, || match next {
-        Ok(Action::Return(first, count)) if calls::try_return(vm, first, count) => Control::Continue,
-        Ok(Action::Return(first, count)) => machine::return_directly(vm, first, count),
-        other => machine::conclude_with(vm, other),
-    });
+    let (frame, top) = coroutine::enter_in_place(vm, thread)?;
+    let floor = vm.poll.enter();
+    finish_loop(vm, floor, coroutine::go_on_in_place(vm, frame, top, count, is_error));
     Ok(())
 }

@@ -45,8 +45,10 @@ pub(super) fn stop<'a>(vm: &Vm, why: Stop<'_>, kept: Value<'_>, sequel: Sequel) 
     let pause = vm.in_same_frame(|| hooks.stop(Call::new(vm), why))?;
     let Some(pause) = pause else { return Ok(Ok(vm.pop_spare_frame())) };
     vm.check_pause(pause)?;
-    // A thread that the interrupt pauses every time must still get somewhere.
-    vm.thread().skips_interrupt.set(matches!(why, Stop::Interrupt));
+    // A thread that the interrupt pauses every time must still get somewhere. It meets one safepoint when it is
+    // resumed, and another if it goes straight into machine code.
+    let skipped = if let Stop::Interrupt = why { 1 + u8::from(vm.has_compiler()) } else { 0 };
+    vm.thread().skipped_interrupts.set(skipped);
     leave_spare_frame(vm, pause, sequel).map(Err)
 }
 

@@ -4,7 +4,7 @@
 //! [`fast!`](crate::fast!), its own instruction handlers all derive from its signature. Any other native function is
 //! *framed*, and works on the stack through a [`Call`].
 
-use crate::interpreter::{self, FusedForm, Handler};
+use crate::interpreter::{self, FusedForm, Handler, Runs};
 use crate::thread::Place;
 use crate::{Arguments, Call, Error, Flow, HostFinalizer, Result, Results, Status, Typed, Value, Vm};
 
@@ -27,12 +27,16 @@ pub enum Role {
     NextIndex,
     /// It is `select`.
     Select,
+    /// It is an `__index`, and for any key of the table in its upvalue 1, gives that table's value.
+    Members,
 }
 
 /// The definition of a native function. Its address is its identity.
 pub struct Builtin {
     pub(crate) leaf: Option<LeafBody>,
     pub(crate) framed: FramedBody,
+    /// The interpreter's short ways of running `framed`.
+    pub(crate) runs: Runs,
     pub(crate) role: Role,
     name: &'static str,
     pub(crate) continuation: Option<Continuation>,
@@ -43,7 +47,18 @@ pub struct Builtin {
 impl Builtin {
     /// A function that works on the stack. `name` includes its library, as in `table.sort`, and may be empty.
     pub const fn framed(name: &'static str, framed: FramedBody) -> Builtin {
-        Builtin { leaf: None, framed, role: Role::None, name, continuation: None, finalizer: None, fused: None }
+        let runs = Runs::of::<Indirect>();
+        Builtin { leaf: None, framed, runs, role: Role::None, name, continuation: None, finalizer: None, fused: None }
+    }
+
+    /// A function that yields its arguments, and returns what the thread is resumed with.
+    pub const fn yielding(name: &'static str) -> Builtin {
+        Builtin { runs: Runs::YIELD, ..Builtin::framed(name, |call| Ok(Flow::yielding(call.len()))) }
+    }
+
+    #[doc(hidden)]
+    pub const fn inlined<F: Framed>(name: &'static str, framed: FramedBody) -> Builtin {
+        Builtin { runs: Runs::of::<F>(), ..Builtin::framed(name, framed) }
     }
 
     /// What the VM knows it to be.
@@ -52,6 +67,7 @@ impl Builtin {
     }
 
     /// Whether it runs without a frame.
+    #[inline(always)]
     pub fn is_leaf(&self) -> bool {
         self.leaf.is_some()
     }
@@ -126,6 +142,22 @@ pub trait Leaf {
     const SIGNATURE: Signature;
 
     fn call<'a>(arguments: Arguments<'a>) -> Result<impl Results<'a>>;
+}
+
+/// A framed function as a type. [`framed!`](crate::framed!) implements it.
+#[doc(hidden)]
+pub trait Framed {
+    fn call(builtin: &Builtin, call: Call<'_>) -> Result<Flow>;
+}
+
+/// Any framed function, by way of its definition.
+pub(crate) struct Indirect;
+
+impl Framed for Indirect {
+    #[inline(always)]
+    fn call(builtin: &Builtin, call: Call<'_>) -> Result<Flow> {
+        (builtin.framed)(call)
+    }
 }
 
 /// The fewest results that are copied as a block.
@@ -203,4 +235,23 @@ macro_rules! fast {
             Ok($function($({ let $parameter = (); $crate::Parameter::take(&mut rest)? }),*))
         })
     };
+}
+
+/// Like [`Builtin::framed`], and the function is also compiled into the interpreter's code for calling it. It should be
+/// tiny, and take the address of no local.
+#[macro_export]
+macro_rules! framed {
+    ($name:expr, $function:expr) => {{
+        struct Definition;
+
+        impl $crate::Framed for Definition {
+            #[inline(always)]
+            fn call(_: &$crate::Builtin, call: $crate::Call<'_>) -> $crate::Result<$crate::Flow> {
+                let function: fn($crate::Call<'_>) -> $crate::Result<$crate::Flow> = $function;
+                function(call)
+            }
+        }
+
+        $crate::Builtin::inlined::<Definition>($name, $function)
+    }};
 }

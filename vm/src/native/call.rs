@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use crate::interpreter;
 use crate::operations::{NOT_TEXT, Outcome, is_text};
-use crate::thread::{Place, Resumer};
+use crate::thread::Place;
 use crate::{
     Argument, Error, Flow, Function, MAX_RESULTS, Metamethod, Result, Status, Thread, ThreadEvent, ThreadStatus, Value,
     Vm, error,
@@ -16,17 +16,6 @@ use crate::{
 /// [`protect`](Call::protect): the frames of the failed call stay in place until something catches it.
 pub struct Call<'vm> {
     vm: &'vm Vm,
-}
-
-/// How a thread that native code resumed came back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resumed {
-    /// It yielded this many values.
-    Yielded(usize),
-    /// Its function returned this many values.
-    Returned(usize),
-    /// It failed or could not be resumed, and the one value is the error.
-    Failed(Status),
 }
 
 impl Deref for Call<'_> {
@@ -100,7 +89,11 @@ impl<'vm> Call<'vm> {
     #[inline(always)]
     pub fn push<'a>(&'a self, value: impl Into<Value<'a>>) -> Result<()> {
         let value = value.into();
-        let top = self.reserve(self.stack.top.get(), 1)?;
+        let mut top = self.stack.top.get();
+        if top >= self.stack.limit.get() {
+            crate::cold();
+            top = self.reserve(top, 1)?;
+        }
         top.set(value);
         self.stack.top.set(top.add(1));
         Ok(())
@@ -131,6 +124,14 @@ impl<'vm> Call<'vm> {
         Ok(())
     }
 
+    /// Drops values until there are at most `length`.
+    #[inline(always)]
+    pub fn truncate(&self, length: usize) {
+        if length < self.len() {
+            self.stack.top.set(self.base().add(length));
+        }
+    }
+
     /// Whether `count` more values would stay within [`MAX_RESULTS`].
     pub fn has_room(&self, count: usize) -> bool {
         self.len().saturating_add(count) <= MAX_RESULTS
@@ -156,10 +157,19 @@ impl<'vm> Call<'vm> {
     /// returns how many those are.
     #[inline(always)]
     pub fn call(&mut self, arguments: usize) -> Result<usize> {
+        #[inline(never)]
+        fn call(vm: &Vm, arguments: usize) -> Result<usize> {
+            Call::new(vm).call_inline(arguments)
+        }
+        call(self.vm, arguments)
+    }
+
+    #[inline(always)]
+    pub(super) fn call_inline(&mut self, arguments: usize) -> Result<usize> {
         let function = self.top_values(arguments.saturating_add(1))?;
-        let below = function.since(self.base());
+        let below = function.above(self.base());
         interpreter::call_from_native(self, function)?;
-        Ok(self.len().saturating_sub(below))
+        Ok(self.stack.top.get().above(self.base().add(below)))
     }
 
     /// Like `call`, but leaves exactly one result.
@@ -171,24 +181,18 @@ impl<'vm> Call<'vm> {
         }
     }
 
-    /// Resumes the thread below the top `arguments` values, and replaces those with what it passes back.
-    pub fn resume(&mut self, arguments: usize) -> Result<Resumed> {
+    /// Resumes the thread below the top `arguments` values, and replaces those with what `coroutine.resume` would
+    /// return. Returns the status of the error among them, if it failed or could not be resumed.
+    #[inline]
+    pub fn resume(&mut self, arguments: usize) -> Result<Option<Status>> {
         let place = self.top_values(arguments.saturating_add(1))?;
         let thread = place.get().as_thread().ok_or(error!("only a thread can be resumed"))?;
-        let (below, was_suspended) = (self.len() - arguments, thread.status() == ThreadStatus::Suspended);
-        interpreter::resume_from_native(self, thread, place.add(1), Resumer::Host)?;
-        let count = self.len() - below - 1;
-        // The first value says whether it went well, as for `coroutine.resume`.
-        let first = self.base().add(below);
-        let succeeded = first.get().is_truthy();
-        first.fill_from(first.add(1), count, 0);
-        self.stack.top.set(first.add(count));
-        Ok(match thread.status() {
-            ThreadStatus::Suspended if succeeded => Resumed::Yielded(count),
-            _ if succeeded => Resumed::Returned(count),
-            ThreadStatus::Failed(status) if was_suspended => Resumed::Failed(status),
-            _ => Resumed::Failed(Status::Runtime),
-        })
+        let (below, before) = (place.above(self.base()), thread.status.get());
+        interpreter::resume_from_native(self, thread, place.add(1))?;
+        Ok((!self.get(below + 1).is_truthy()).then(|| match thread.status.get() {
+            after @ ThreadStatus::Failed(status) if after != before => status,
+            _ => Status::Runtime,
+        }))
     }
 
     /// Resumes `thread` with the top `arguments` of [its own values](Thread::values), and leaves there what it passes
@@ -196,7 +200,7 @@ impl<'vm> Call<'vm> {
     ///
     /// The main thread can be resumed while nothing is running. An error means that `thread` was not resumed at all,
     /// or that a hook failed.
-    #[inline]
+    #[inline(always)]
     pub fn resume_in_place(&mut self, thread: &Thread, arguments: usize, is_error: bool) -> Result<()> {
         self.announce(thread, ThreadEvent::Resuming)?;
         interpreter::resume_in_place(self, thread, arguments, is_error)?;

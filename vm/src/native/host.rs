@@ -12,7 +12,7 @@ use crate::{Builtin, Error, Function, MAX_LENGTH, Result, Table, Value, Vm};
 #[repr(C)]
 pub struct HostPart {
     /// For the definition that all of a host's functions share, to tell what this one does.
-    pub entries: [*const (); 2],
+    pub entries: [Cell<*const ()>; 3],
     pub(crate) name: Option<&'static CStr>,
     pub(crate) environment: Cell<Gc<Table>>,
     size: usize,
@@ -26,7 +26,7 @@ pub struct HostFunction<'a> {
     /// What a call of it runs.
     pub builtin: &'static Builtin,
     /// See [`HostPart::entries`].
-    pub entries: [*const (); 2],
+    pub entries: [*const (); 3],
     /// What messages and tracebacks call it.
     pub name: Option<&'static CStr>,
     /// A table that it carries for the host. Scripts do not see it.
@@ -119,7 +119,12 @@ impl Vm {
             for (index, value) in upvalues.chain(std::iter::repeat(Value::NIL)).take(count).enumerate() {
                 slots.add(index).write(Slot::new(value));
             }
-            slots.add(count).cast::<HostPart>().write(HostPart { entries, name, environment, size });
+            slots.add(count).cast::<HostPart>().write(HostPart {
+                entries: entries.map(Cell::new),
+                name,
+                environment,
+                size,
+            });
         }
         if builtin.finalizer.is_some() {
             self.require_finalization(native.header());

@@ -8,9 +8,10 @@ mod parameters;
 mod protect;
 mod results;
 
+pub(crate) use builtin::Indirect;
 pub(crate) use builtin::Sink;
-pub use builtin::{Builtin, Leaf, Role, Signature};
-pub use call::{Call, Resumed};
+pub use builtin::{Builtin, Framed, Leaf, Role, Signature};
+pub use call::Call;
 pub use flow::Flow;
 pub(crate) use flow::{FlowKind, Onward};
 pub use host::{HostFinalizer, HostFunction, HostPart};

@@ -1,12 +1,13 @@
 //! Catching errors in native code.
 
-use crate::thread::Marker;
+use crate::thread::{Frame, Marker};
 use crate::{Call, Error, Result, Status, Value, Vm};
 
 /// How the running thread stood before something that may fail.
 #[derive(Clone, Copy)]
 pub(crate) struct Checkpoint {
-    depth: usize,
+    /// The offset of the innermost frame.
+    frame: usize,
     length: usize,
     nested: u32,
 }
@@ -16,15 +17,20 @@ impl Checkpoint {
     #[inline(always)]
     pub fn new(vm: &Vm, consumed: usize) -> Checkpoint {
         let length = Call::new(vm).len().saturating_sub(consumed);
-        Checkpoint { depth: vm.thread().frames().len(), length, nested: vm.nested.get() }
+        Checkpoint { frame: vm.thread().frame_offset(vm.frame()), length, nested: vm.nested.get() }
+    }
+
+    /// How many frames there were.
+    fn depth(self) -> usize {
+        self.frame / size_of::<Frame>() + 1
     }
 
     /// Drops the frames and values that have been added since, except for the top `kept` values.
     pub fn rewind(self, vm: &Vm, kept: usize) {
         let (frames, top) = (vm.thread().frames(), vm.stack.top.get());
         // The call that failed began at the end of this frame's values, or where the next frame says.
-        let end = frames.get(self.depth).map_or(top, |callee| callee.origin());
-        let frame = &frames[self.depth - 1];
+        let end = frames.get(self.depth()).map_or(top, |callee| callee.origin());
+        let frame = &frames[self.depth() - 1];
         let end = frame.base.get().add(end.since(frame.base.get()).min(self.length));
         vm.unwind_to(frame, end);
         frame.marker.set(Marker::None);
@@ -40,6 +46,16 @@ impl Checkpoint {
         let _ = Call::new(vm).push(vm.error_value.get());
         vm.error_value.set(Value::NIL);
     }
+
+    /// Catches `error`, and returns what `inspect` made of it first.
+    #[cold]
+    #[inline(never)]
+    fn report<E>(self, vm: &Vm, error: Error, inspect: impl FnOnce(&Vm, Status, Value<'_>) -> E) -> E {
+        vm.raise(error);
+        let report = inspect(vm, vm.error_status.get(), vm.error_value.get());
+        self.catch(vm);
+        report
+    }
 }
 
 /// The function that [`Call::call_protected`] gives an error to, while the frames that raised it are still there.
@@ -54,7 +70,7 @@ pub struct Handler {
 impl Call<'_> {
     /// Runs `body`. If it fails, `inspect` sees the error's status and value while the frames that raised it are still
     /// there to be traced. Then the stack goes back to its length before `body`, at most, and the error is pushed.
-    #[inline]
+    #[inline(always)]
     pub fn protect<T, E>(
         &mut self,
         body: impl FnOnce(&mut Call<'_>) -> Result<T>,
@@ -66,26 +82,25 @@ impl Call<'_> {
             Ok(_) => Error::THROWN,
             Err(error) => error,
         };
-        self.raise(error);
-        let report = inspect(self, self.error_status.get(), self.error_value.get());
-        checkpoint.catch(self);
-        Err(report)
+        Err(checkpoint.report(self, error, inspect))
     }
 
     /// Like [`call`](Call::call), but an error replaces the function and its arguments instead of being returned.
     #[inline(always)]
     pub fn call_protected(&mut self, arguments: usize, handler: Option<Handler>) -> Result<usize, Status> {
         let checkpoint = Checkpoint::new(self, arguments + 1);
-        self.call(arguments).map_err(|error| self.recover(error, checkpoint, handler))
+        // The `Call` goes by value, so that it can stay in a register.
+        self.call_inline(arguments).map_err(|error| Call::new(self).recover(error, checkpoint, handler))
     }
 
+    #[cold]
     #[inline(never)]
-    fn recover(&mut self, error: Error, checkpoint: Checkpoint, handler: Option<Handler>) -> Status {
+    fn recover(mut self, error: Error, checkpoint: Checkpoint, handler: Option<Handler>) -> Status {
         self.raise(error);
         let status = self.error_status.get();
         match handler.map(|handler| self.handle(checkpoint, handler)) {
             Some(Ok(results)) => {
-                checkpoint.rewind(self, results);
+                checkpoint.rewind(&self, results);
                 return status;
             }
             Some(Err(error)) => {
@@ -96,13 +111,13 @@ impl Call<'_> {
             }
             None => {}
         }
-        checkpoint.catch(self);
+        checkpoint.catch(&self);
         self.error_status.get()
     }
 
     /// Calls `handler` with the VM's error, above the frames that raised it.
     fn handle(&mut self, checkpoint: Checkpoint, handler: Handler) -> Result<usize> {
-        let frame = &self.thread().frames()[checkpoint.depth - 1];
+        let frame = &self.thread().frames()[checkpoint.depth() - 1];
         let function =
             if handler.index < checkpoint.length { frame.base.get().add(handler.index).get() } else { Value::NIL };
         frame.marker.set(Marker::Handling);
@@ -123,7 +138,7 @@ impl Call<'_> {
         self.raise(error);
         let value = self.error_value.get();
         if !self.is_executing() {
-            Checkpoint { depth: 1, length: usize::MAX, nested: 0 }.rewind(self, 0);
+            Checkpoint { frame: 0, length: usize::MAX, nested: 0 }.rewind(self, 0);
         }
         if self.is_unwinding.get() {
             // The host may call scripts from the frame that shows the error. If it returns instead of passing the

@@ -14,6 +14,12 @@ impl Str {
         self.header.downcast::<StringView>().map_or(Ok(self.trailer::<u8>()), |view| view.terminate(vm))
     }
 
+    /// What `terminated` gives, if that has no work to do.
+    #[inline(always)]
+    pub fn try_terminated(&self) -> Option<*const u8> {
+        (self.header.kind() == Kind::String).then(|| self.trailer::<u8>().cast_const())
+    }
+
     /// A number that the host keeps with the string. The first call asks `assign` for it.
     #[inline(always)]
     pub fn atom(&self, assign: impl FnOnce() -> i16) -> i16 {
@@ -23,11 +29,16 @@ impl Str {
         self.atom.get()
     }
 
+    /// Its atom, or `i16::MIN` if it has not been assigned one.
+    #[inline(always)]
+    pub fn stored_atom(&self) -> i16 {
+        self.atom.get()
+    }
+
     /// What `terminated` and `atom` give, if neither has any work to do.
     #[inline(always)]
     pub fn known_atom(&self) -> Option<(*const u8, i16)> {
-        (self.header.kind() == Kind::String && self.atom.get() != i16::MIN)
-            .then(|| (self.bytes().as_ptr(), self.atom.get()))
+        self.try_terminated().filter(|_| self.atom.get() != i16::MIN).map(|start| (start, self.atom.get()))
     }
 
     /// The host's memory that it is in, if that is a `T`.

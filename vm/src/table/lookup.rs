@@ -16,7 +16,7 @@ use super::site::SITE_BITS;
 use crate::heap::Gc;
 use crate::meta::MAX_CHAIN;
 use crate::value::Slot;
-use crate::{Metamethod, Str, Value, Vm};
+use crate::{Metamethod, Role, Str, Value, Vm};
 
 const ENTRIES: usize = 512;
 const ONE_LOOKUP: u16 = 1 << SITE_BITS;
@@ -147,8 +147,8 @@ impl Table {
 }
 
 impl Vm {
-    /// What a value with `metatable` inherits for the short string `name`, or `None` if an `__index` on the way is
-    /// not a table.
+    /// What a value with `metatable` inherits for the short string `name`, or `None` if an `__index` on the way
+    /// has to be called.
     pub(crate) fn find_inherited<'a>(&'a self, metatable: &'a Table, name: &Str) -> Option<Found<'a>> {
         let found = self.search(None, Some(metatable), name)?;
         if found.is_stable {
@@ -186,6 +186,11 @@ impl Vm {
             let Some(index) = metatable.and_then(|metatable| metatable.metamethod(self, Metamethod::Index)) else {
                 return Some(Found { slot: &self.lookups.absent, is_stable });
             };
+            if let Some(native) = index.as_native().filter(|native| native.builtin.role == Role::Members) {
+                let members = native.function.upvalue(1).as_table()?;
+                let slot = members.find_name(self, name).filter(|slot| !slot.get().is_nil())?;
+                return Some(Found { slot, is_stable: members.warm(self) && is_stable });
+            }
             holder = Some(index.as_table()?);
             metatable = holder.and_then(Table::metatable);
         }

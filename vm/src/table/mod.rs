@@ -150,11 +150,14 @@ impl Table {
     /// Stores `value` at a whole-number key, without `__newindex`.
     #[inline(always)]
     pub fn set_at(&self, vm: &Vm, key: isize, value: Value<'_>) -> Result<()> {
+        if self.try_set_at(vm, key, value) { Ok(()) } else { self.set_at_slowly(vm, key, value) }
+    }
+
+    /// Does `set_at`, if that takes no more than a store.
+    #[inline(always)]
+    pub fn try_set_at(&self, vm: &Vm, key: isize, value: Value<'_>) -> bool {
         let index = (key as usize).wrapping_sub(1);
-        if !self.is_frozen() && !self.needs_barrier(vm, value) && self.try_set_element(index, value) {
-            return Ok(());
-        }
-        self.set_at_slowly(vm, key, value)
+        !self.is_frozen() && !self.needs_barrier(vm, value) && self.try_set_element(index, value)
     }
 
     #[inline(never)]

@@ -91,8 +91,8 @@ pub struct Thread {
     pub observer: Cell<usize>,
     category: Cell<u8>,
     pub(crate) is_stepping: Cell<bool>,
-    /// Whether the interrupt paused it, and so is to leave it alone at its next safepoint.
-    pub(crate) skips_interrupt: Cell<bool>,
+    /// At how many more safepoints the interrupt is to leave it alone, having paused it.
+    pub(crate) skipped_interrupts: Cell<u8>,
     /// How it resumed the thread for whose sake it is broken.
     pub(crate) child_resumer: Cell<Resumer>,
 }
@@ -122,7 +122,7 @@ impl Thread {
             observer: Cell::new(0),
             category: Cell::new(vm.heap.category.get()),
             is_stepping: Cell::new(false),
-            skips_interrupt: Cell::new(false),
+            skipped_interrupts: Cell::new(0),
             child_resumer: Cell::new(Resumer::Host),
         };
         let thread = vm.allocate(thread, 0)?;
@@ -150,10 +150,16 @@ impl Thread {
         }
     }
 
+    /// Whether it is suspended in the middle of a call.
+    #[inline(always)]
+    pub fn has_yielded(&self) -> bool {
+        matches!(self.status.get(), ThreadStatus::Suspended) && self.frame_offset(self.saved.frame()) > 0
+    }
+
     /// Whether it has started a call that has not returned.
     #[inline]
     pub fn has_frames(&self) -> bool {
-        self.frames().len() > 1
+        self.frame_offset(self.stack().frame()) > 0
     }
 
     /// Puts what is allocated while it runs, and the threads that it makes, in a memory category.
@@ -162,12 +168,19 @@ impl Thread {
         self.vm().follow_category(self.vm().thread());
     }
 
+    /// Whether what is allocated now goes in its category.
+    #[inline(always)]
+    pub fn is_in_current_category(&self) -> bool {
+        self.category.get() == self.vm().heap.category.get()
+    }
+
     /// The error that ended it.
     pub fn error(&self) -> Value<'_> {
         self.error.get()
     }
 
     /// The globals of the code that is loaded on it.
+    #[inline]
     pub fn globals(&self) -> &Table {
         self.globals.get().get()
     }
@@ -179,6 +192,7 @@ impl Thread {
     }
 
     /// The name of the method in the latest call through `__namecall`.
+    #[inline]
     pub fn namecall(&self) -> Option<&Str> {
         self.namecall.get().map(Gc::get)
     }

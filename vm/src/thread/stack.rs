@@ -151,20 +151,24 @@ pub(crate) struct StackState {
 impl StackState {
     #[inline(always)]
     pub fn copy_from(&self, other: &StackState) {
-        for (to, from) in [(&self.top, &other.top), (&self.limit, &other.limit)] {
-            // SAFETY: the pointer is a cell's. Volatile keeps the words apart, as in `Slot::set`.
-            unsafe { to.as_ptr().write_volatile(from.get()) };
-        }
-        for (to, from) in [(&self.frame, &other.frame), (&self.last_frame, &other.last_frame)] {
-            // SAFETY: as above.
-            unsafe { to.as_ptr().write_volatile(from.get()) };
+        // These two are seldom stored to, so they may go as one.
+        let (limit, last_frame) = (other.limit.get(), other.last_frame.get());
+        self.limit.set(limit);
+        self.last_frame.set(last_frame);
+        // SAFETY: the pointers are those of cells. Volatile keeps the words apart, as in `Slot::set`.
+        unsafe {
+            self.top.as_ptr().write_volatile(other.top.get());
+            self.frame.as_ptr().write_volatile(other.frame.get());
         }
     }
 
     #[inline(always)]
     pub fn frame<'a>(&self) -> &'a Frame {
         // SAFETY: a thread always has its bottom frame, and all of its frames are initialised.
-        unsafe { &*self.frame.get() }
+        unsafe {
+            std::hint::assert_unchecked(!self.frame.get().is_null());
+            &*self.frame.get()
+        }
     }
 
     /// The first slot that the innermost frame does not use.
@@ -182,18 +186,26 @@ impl Thread {
         unsafe { &*self.stack.get() }
     }
 
+    #[inline(always)]
     pub(super) fn bottom(&self) -> Place {
         Place(self.values.get().start.cast())
     }
 
+    #[inline(always)]
     fn bottom_frame(&self) -> *const Frame {
         self.frames.get().start.cast()
+    }
+
+    /// How many bytes `frame`, which is one of its own, is above the bottom one.
+    #[inline(always)]
+    pub(crate) fn frame_offset(&self, frame: &Frame) -> usize {
+        ptr::from_ref(frame).addr() - self.bottom_frame().addr()
     }
 
     /// Its frames, outermost first.
     #[inline]
     pub(crate) fn frames(&self) -> &[Frame] {
-        let depth = (self.stack().frame.get().addr() - self.bottom_frame().addr()) / size_of::<Frame>();
+        let depth = self.frame_offset(self.stack().frame()) / size_of::<Frame>();
         // SAFETY: the frames up to the innermost are in the storage and initialised.
         unsafe { slice::from_raw_parts(self.bottom_frame(), depth + 1) }
     }
@@ -419,6 +431,12 @@ impl Vm {
             SHALLOW..MAX_NESTED => Ok(()),
             count => self.overflow(count, MAX_NESTED - 1, operation_error!("C stack overflow")),
         }
+    }
+
+    /// Whether `nest` would only count.
+    #[inline(always)]
+    pub(crate) fn can_nest(&self) -> bool {
+        (self.nested.get() as usize) < MAX_NESTED - 1
     }
 
     /// Whether there is no room left for another resumed thread.

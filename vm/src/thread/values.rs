@@ -1,9 +1,10 @@
 //! The values of any thread's innermost frame, for a host that works on threads which are not running.
 
+use std::num::NonZeroU32;
 use std::ptr::NonNull;
 
 use super::{Place, StackState, Thread};
-use crate::{Result, Value};
+use crate::{Function, Result, Value};
 
 /// The values of a thread's innermost frame, from index 0. After a yield they start with those that were yielded.
 ///
@@ -37,6 +38,12 @@ impl<'a> Values<'a> {
         self.stack.top.get()
     }
 
+    /// The function that they belong to, unless the frame only gives the host a stack.
+    #[inline(always)]
+    pub fn function(self) -> Option<&'a Function> {
+        self.stack.frame().function.get().map(|function| function.get())
+    }
+
     /// How many there are.
     #[inline(always)]
     pub fn len(self) -> usize {
@@ -55,13 +62,22 @@ impl<'a> Values<'a> {
         (index < self.len()).then(|| NonNull::from(self.base().add(index).slot()).cast())
     }
 
-    /// Like `locate`, for the one `depth` down from the top, which is at 1.
+    /// The one that is `number` up from the bottom, which is at 1.
+    #[inline(always)]
+    pub fn numbered(self, number: NonZeroU32) -> Option<Value<'a>> {
+        let (number, end) = (number.get() as usize, self.base().add(number.get() as usize));
+        // An address of 64 bits cannot wrap, and comparing two is shorter.
+        let is_there = if usize::BITS >= 64 { end <= self.top() } else { number <= self.len() };
+        if is_there { Some(end.sub(1).get()) } else { None }
+    }
+
+    /// The one `depth` down from the top, which is at 1.
     ///
     /// # Safety
     /// There are at least that many, and it is not zero.
     #[inline(always)]
-    pub unsafe fn locate_from_top(self, depth: usize) -> NonNull<Value<'a>> {
-        NonNull::from(self.top().sub(depth).slot()).cast()
+    pub unsafe fn below_top(self, depth: usize) -> Value<'a> {
+        self.top().sub(depth).get()
     }
 
     /// The top `count`, or all of them if there are fewer.
@@ -82,16 +98,23 @@ impl<'a> Values<'a> {
 
     #[inline(always)]
     fn barrier(self, value: Value<'_>) {
-        if value.as_object().is_some() && self.thread.header.has(crate::heap::SCANNED) {
+        if self.thread.header.has(crate::heap::SCANNED) && value.as_object().is_some() {
+            crate::cold();
             self.thread.vm().gc.rescan(&self.thread.header);
         }
+    }
+
+    /// Whether one more fits without the stack growing.
+    #[inline(always)]
+    pub fn has_room(self) -> bool {
+        self.top() < self.stack.limit.get()
     }
 
     /// Pushes a value, unless the stack would have to grow.
     #[inline(always)]
     pub fn try_push(self, value: Value<'_>) -> bool {
         let top = self.top();
-        if top >= self.stack.limit.get() {
+        if !self.has_room() {
             return false;
         }
         top.set(value);
@@ -109,7 +132,26 @@ impl<'a> Values<'a> {
     /// Drops the top `count`, or all of them if there are fewer.
     #[inline(always)]
     pub fn discard(self, count: u32) {
-        self.stack.top.set(self.top().sub(self.len().min(count as usize)));
+        // A branch, so that the next push does not wait for the comparison.
+        if count as usize > self.len() {
+            crate::cold();
+            return self.stack.top.set(self.base());
+        }
+        self.stack.top.set(self.top().sub(count as usize));
+    }
+
+    /// Drops the top one if `take`, which does not use the stack, says that it has taken it.
+    ///
+    /// # Safety
+    /// There is one.
+    #[inline(always)]
+    pub unsafe fn pop_if(self, take: impl FnOnce(Value<'a>) -> bool) -> bool {
+        let last = self.top().sub(1);
+        let is_taken = take(last.get());
+        if is_taken {
+            self.stack.top.set(last);
+        }
+        is_taken
     }
 
     /// Drops values, or adds `nil`s, until there are `length`.

@@ -29,7 +29,13 @@ impl Thread {
     #[inline(always)]
     pub unsafe fn enter<'a, T>(&'a self, body: impl FnOnce(&mut Call<'a>) -> Result<T>) -> Result<T> {
         let vm = self.vm();
-        let is_visit = vm.thread.get() != self.into() && vm.start_visit(self)?;
+        if vm.thread.get() == self.into() { body(&mut Call::new(vm)) } else { self.visit(body) }
+    }
+
+    #[inline(never)]
+    fn visit<'a, T>(&'a self, body: impl FnOnce(&mut Call<'a>) -> Result<T>) -> Result<T> {
+        let vm = self.vm();
+        let is_visit = vm.start_visit(self)?;
         let result = body(&mut Call::new(vm));
         if is_visit { vm.end_visit(result.as_ref().err().copied()).and(result) } else { result }
     }

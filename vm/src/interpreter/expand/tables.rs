@@ -35,7 +35,10 @@ impl Expander<'_> {
     pub(super) fn global(&mut self, Instruction { op, a, b, .. }: Instruction) {
         let global =
             Global { value: register(a), name: self.name(b), epoch: Cell::new(0), slot: Cell::new(ptr::null()) };
-        self.out.emit(if op == Op::GetGlobal { globals::get_global } else { globals::set_global }, global);
+        match op {
+            Op::GetGlobal => self.out.emit_link(Link::GetGlobal, globals::get_global, global),
+            _ => self.out.emit(globals::set_global, global),
+        }
     }
 
     fn field(&mut self, value: Register, object: u32, name: u32) -> Field {
@@ -52,7 +55,7 @@ impl Expander<'_> {
 
     pub(super) fn get_field(&mut self, Instruction { a, b, c, .. }: Instruction) {
         let field = self.field(register(a), b, c);
-        self.out.emit(fields::get_field, field);
+        self.out.emit_link(Link::GetField, fields::get_field, field);
     }
 
     pub(super) fn set_field(&mut self, Instruction { a, b, c, .. }: Instruction) {
