@@ -7,6 +7,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(Luwu VERSION ${version} LANGUAGES C)
 
 option(LUWU_LONGJMP "Carry errors across host frames with longjmp instead of C++ exceptions" OFF)
+option(LUWU_JIT "Include the compiler to machine code, for luau_codegen_create" ON)
 set(LUWU_PREBUILT "" CACHE PATH "A folder where Cargo has already built the libraries")
 
 set(static "${CMAKE_STATIC_LIBRARY_PREFIX}luwu_capi${CMAKE_STATIC_LIBRARY_SUFFIX}")
@@ -21,7 +22,7 @@ else()
     # Always a release build: a debug build of the host still wants scripts to be fast.
     add_custom_target(luwu_cargo ALL
         COMMAND "${CARGO}" build --release --locked --package luwu-capi --target-dir "${CMAKE_CURRENT_BINARY_DIR}/cargo"
-            "--features=$<$<BOOL:${LUWU_LONGJMP}>:longjmp>"
+            --no-default-features "--features=$<$<BOOL:${LUWU_JIT}>:jit>,$<$<BOOL:${LUWU_LONGJMP}>:longjmp>"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
         BYPRODUCTS "${libraries}/${static}" "${libraries}/${shared}"
         USES_TERMINAL VERBATIM)

@@ -15,12 +15,14 @@ LUWU_BEGIN_C
 typedef struct lua_State lua_State;
 #endif
 
+/* Whether the library has a compiler to machine code for this target. */
 LUACODEGEN_API int luau_codegen_supported(void);
-/* Lets a state use native code. */
+/* Has the state compile script functions when they get hot, on a thread that the process shares. Call it before running
+ * scripts: a function that has already been called stays in the interpreter. */
 LUACODEGEN_API void luau_codegen_create(lua_State* L);
-/* Asks for native code for the script function at idx, and for those inside it. */
+/* A hint, which compiles nothing yet: the chunk of the script function at idx counts as hot sooner, as with --!native. */
 LUACODEGEN_API void luau_codegen_compile(lua_State* L, int idx);
-/* Whether the state runs the native code that it has. */
+/* Whether the state uses machine code, which it keeps meanwhile. A breakpoint or single step turns it off for good. */
 LUACODEGEN_API void luau_codegen_setenabled(lua_State* L, int enabled);
 LUACODEGEN_API int luau_codegen_isenabled(lua_State* L);
 

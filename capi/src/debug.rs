@@ -36,7 +36,7 @@ fn line_number(line: Option<u32>) -> c_int {
 }
 
 impl State {
-    fn call_at(self, level: c_int) -> Option<FrameInfo<'static>> {
+    pub fn call_at(self, level: c_int) -> Option<FrameInfo<'static>> {
         self.0.frame(level.try_into().ok()?)
     }
 

@@ -55,6 +55,8 @@ pub(crate) struct Unit {
     /// Whether its closures may differ in their environment, so that its code cannot cache globals.
     has_mixed_environments: Cell<bool>,
     pub uses_export: bool,
+    /// Whether the host has asked for machine code.
+    pub is_hinted: Cell<bool>,
     pub functions: Box<[luwu_bytecode::Function]>,
     strings: Box<[Gc<Str>]>,
     pub source: Gc<Str>,
@@ -235,6 +237,7 @@ impl Vm {
             header: Header::new(Kind::Unit, 0),
             has_mixed_environments: Cell::new(false),
             uses_export: chunk.uses_export,
+            is_hinted: Cell::new(false),
             size: size_of_val(&*strings) + chunk.functions.iter().map(stored_size).sum::<usize>(),
             functions: chunk.functions.into(),
             strings,

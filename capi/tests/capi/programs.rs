@@ -26,12 +26,13 @@ fn checked(program: &Path) -> Command {
     valgrind
 }
 
-/// Runs a program as it is, and again with a collection at every safepoint.
+/// Runs a program as it is, with a collection at every safepoint, and with everything compiled to machine code.
 fn check(name: &str) {
     let folder = tempfile::tempdir().unwrap();
     let program = build(&folder, &format!("tests/programs/{name}"));
     output(&mut checked(&program));
     output(Command::new(&program).arg("DebugGcStress"));
+    output(Command::new(&program).arg("DebugJitEager"));
 }
 
 macro_rules! programs {
@@ -52,6 +53,8 @@ programs! {
     memory.c,
     debugging.c,
     modules.c,
+    #[cfg(all(feature = "jit", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    native.c,
     #[cfg(not(feature = "longjmp"))]
     exceptions.cpp,
 }

@@ -14,6 +14,7 @@ pub static LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--package", "luwu-capi", "--target-dir"]).arg(folder.join("..")).current_dir(PACKAGE);
     cargo.args(folder.ends_with("release").then_some("--release"));
+    cargo.args((!cfg!(feature = "jit")).then_some("--no-default-features"));
     output(cargo.args(cfg!(feature = "longjmp").then_some("--features=longjmp")));
     folder.to_owned()
 });

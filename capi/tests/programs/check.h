@@ -7,6 +7,7 @@
 
 #include "lapix.h"
 #include "luacode.h"
+#include "luacodegen.h"
 #include "lualib.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition, "false"))
@@ -68,6 +69,8 @@ static inline int run_tests(int argc, char** argv, const Test* tests)
     {
         lua_State* L = luaL_newstate();
         luaL_openlibs(L);
+        if (lua_getfflag(L, "DebugJitEager") == 1)
+            luau_codegen_create(L);
         (*tests)(L);
         lua_close(L);
     }

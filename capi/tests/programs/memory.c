@@ -107,7 +107,9 @@ static void categories(lua_State* L)
     lua_settop(L, 0);
     lua_gc(L, LUA_GCCOLLECT, 0);
     const size_t used = lua_totalbytes(L, 7);
-    CHECK(used > 50000 + 99 * 48 && used < 62000 && announced > used && used + lua_totalbytes(L, 0) == lua_totalbytes(L, -1));
+    /* The first code to be compiled also makes every string of one byte. */
+    const size_t characters = luau_codegen_isenabled(L) ? 256 * 32 : 0;
+    CHECK(used > 50000 + 99 * 48 && used < 62000 + characters && announced > used && used + lua_totalbytes(L, 0) == lua_totalbytes(L, -1));
     CHECK(lua_totalbytes(L, -1) == (size_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024 + lua_gc(L, LUA_GCCOUNTB, 0));
 
     static char dump[1 << 20];
@@ -119,7 +121,7 @@ static void categories(lua_State* L)
 
     RUN(L, "kept = nil");
     lua_gc(L, LUA_GCCOLLECT, 0);
-    CHECK(lua_totalbytes(L, 7) < 1000);
+    CHECK(lua_totalbytes(L, 7) < 1000 + characters);
 }
 
 static void stopping_and_stepping(lua_State* L)

@@ -40,7 +40,7 @@ pub(crate) fn frame_size(function: &Function) -> usize {
 
 pub(crate) fn expand(vm: &Vm, unit: &Unit, function: &Function) -> Result<Code> {
     let mut expander = Expander::new(vm, unit, function);
-    if vm.tier.is_enabled() {
+    if vm.tier.is_counting() {
         expander.find_loops();
     }
     let is_select = |name| expander.name(name).bytes() == b"select";

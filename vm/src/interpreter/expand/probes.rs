@@ -70,7 +70,8 @@ impl Expander<'_> {
     }
 
     fn counter(&mut self, span: Range<usize>) {
-        let counter = Counter::new(self.vm, self.out.positions.spots.len(), span.len(), self.function.native_hint);
+        let is_hinted = self.function.native_hint || self.unit.is_hinted.get();
+        let counter = Counter::new(self.vm, self.out.positions.spots.len(), span.len(), is_hinted);
         self.out.positions.spots.push((self.out.word(), span));
         self.out.emit(tier::count, counter);
     }

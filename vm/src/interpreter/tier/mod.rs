@@ -10,6 +10,7 @@
 //! interpreter loop, which ends at the next probe of the frame that is waiting. A yield, or an error that is caught
 //! further down, just returns through all of it: the frames are complete, and the interpreter can finish them.
 
+mod control;
 mod exit;
 mod globals;
 pub mod helpers;
@@ -148,6 +149,8 @@ pub(crate) struct Tier {
     /// The lowest address of the native stack that machine code may use.
     floor: Cell<usize>,
     is_enabled: Cell<bool>,
+    /// Whether it is only the host that has turned it off, and may turn it on again.
+    is_paused: Cell<bool>,
     pace: pace::Pace,
     shared: OnceCell<Box<Shared>>,
 }
@@ -163,14 +166,31 @@ struct Shared {
 
 impl Tier {
     pub fn new() -> Tier {
-        let (status, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, pace, shared) =
+        let (status, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, is_paused, pace, shared) =
             Default::default();
         let results = [Slot::new(Value::NIL), Slot::new(Value::NIL)];
-        Tier { status, results, boundary, is_boundary_lost, stopped_at, entries, floor, is_enabled, pace, shared }
+        Tier {
+            status,
+            results,
+            boundary,
+            is_boundary_lost,
+            stopped_at,
+            entries,
+            floor,
+            is_enabled,
+            is_paused,
+            pace,
+            shared,
+        }
     }
 
     pub fn is_enabled(&self) -> bool {
         self.is_enabled.get()
+    }
+
+    /// Whether functions count their calls and iterations.
+    pub fn is_counting(&self) -> bool {
+        self.is_enabled() || self.is_paused.get()
     }
 
     fn shared(&self) -> &Shared {
@@ -207,6 +227,7 @@ impl Vm {
 
     /// Goes back to interpreting, for good. Machine code that is running leaves at its next call or loop.
     pub(crate) fn stop_compiling(&self) {
+        self.tier.is_paused.set(false);
         if self.tier.is_enabled.take() {
             self.request_safepoint();
         }

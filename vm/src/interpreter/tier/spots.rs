@@ -160,7 +160,8 @@ fn visit(vm: &Vm, counter: &Counter) -> Result<Action> {
     let (prototype, index) = (closure(vm).prototype.get(), counter.spot as usize);
     let Some(code) = prototype.code().filter(|_| vm.tier.is_enabled()) else {
         let has_traps = prototype.code().is_some_and(|code| code.traps.borrow().is_some());
-        counter.countdown.set(if has_traps { 0 } else { i32::MAX });
+        let wait = if vm.tier.is_counting() { vm.tier.pace.threshold(1) } else { i32::MAX };
+        counter.countdown.set(if has_traps { 0 } else { wait });
         return Ok(Action::CONTINUE);
     };
     if prototype.profile.get().is_none() && !vm.tier.allows_work(prototype.bytecode().code.len()) {
