@@ -194,7 +194,8 @@ static void interrupts_that_yield(lua_State* L)
     int slices = 0, status;
     for (; (status = lua_resume(thread, L, 0)) == LUA_YIELD; slices++)
         RUN(L, "local other = os.clock() * 3");
-    CHECK(status == LUA_OK && slices >= 50 && lua_tonumber(thread, 1) == 1275 * 2.5 + 50);
+    /* Machine code has fewer safepoints, and goes past one more when it is resumed. */
+    CHECK(status == LUA_OK && slices >= (luau_codegen_isenabled(L) ? 10 : 50) && lua_tonumber(thread, 1) == 1275 * 2.5 + 50);
 }
 
 TESTS(resuming, continuations, calls_on_other_threads, thread_callbacks, interrupts_that_fail, interrupts_that_yield)
