@@ -90,11 +90,13 @@ for _, object in many(1000, newObject) do
     result = tostring(object)
     tostring(FAILURE)
     result = tostring(object.x > 0)
+    result = tostring(object.name)
 end
 
 for _, numbers in many(500, listOf(8, whole)) do
     result = rawlen(numbers)
     result = unpack(numbers)
+    result = count(unpack(numbers))
     for _, n in ipairs(numbers) do result = n end
 end
 

@@ -3,7 +3,7 @@
 use luwu_fflags::Flag;
 use luwu_vm::{
     Arguments, Builtin, Call, Either, Error, Flow, Function, Many, Maybe, Metamethod, Result, Results, Role, Str,
-    Table, This, Userdata, Value, View, Vm, argument_error, error, fast, leaf, number, until_nul,
+    Table, This, Type, Userdata, Value, View, Vm, argument_error, error, fast, leaf, number, until_nul,
 };
 
 use crate::arguments::{Omittable, leave_handler};
@@ -33,7 +33,7 @@ pub(crate) static LIBRARY: Library = Library {
         Builtin::framed("setfenv", set_environment) => "(target: any, environment: { [string]: any }) -> any",
         fast!("setmetatable", set_metatable, (_, _, _)) => "<T>(object: T, metatable: {}?) -> T",
         fast!("tonumber", to_number, (_)) => "(value: any, base: number?) -> number?",
-        fast!("tostring", to_plain_string).or_framed(to_string) => "(value: any) -> string",
+        fast!("tostring", to_plain_string, (_, _)).or_framed(to_string) => "(value: any) -> string",
         fast!("type", type_of) => "(value: any) -> string",
         fast!("typeof", type_name, (_, _)) => "(value: any) -> string",
         leaf!("unpack", table::unpack) => "<V>(list: { V }, first: number?, last: number?) -> ...V",
@@ -224,6 +224,17 @@ fn to_number(arguments: Arguments<'_>) -> Result<Option<f64>> {
 
 #[inline(always)]
 fn to_plain_string<'a>(vm: &'a Vm, value: Value<'a>) -> Result<&'a Str> {
+    let is_plain =
+        |of| vm.type_metatable(of).is_none_or(|metatable| metatable.metamethod(vm, Metamethod::ToString).is_none());
+    match (value.as_number(), value.as_string()) {
+        (Some(x), _) if is_plain(Type::Number) => vm.number_string(x),
+        (_, Some(text)) if is_plain(Type::String) => Ok(text),
+        _ => display_without_script(vm, value),
+    }
+}
+
+#[inline(never)]
+fn display_without_script<'a>(vm: &'a Vm, value: Value<'a>) -> Result<&'a Str> {
     if vm.metamethod(value, Metamethod::ToString).is_some() { Err(Error::NEEDS_FRAME) } else { vm.display(value) }
 }
 

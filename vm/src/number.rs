@@ -99,14 +99,16 @@ pub fn to_u32(x: f64) -> u32 {
 }
 
 /// The text of a number.
+#[derive(Default)]
 pub struct NumberText {
     bytes: [u8; 32],
     length: usize,
 }
 
 impl NumberText {
-    fn push(&mut self, text: &str) {
-        self.bytes[self.length..self.length + text.len()].copy_from_slice(text.as_bytes());
+    fn push(&mut self, text: impl AsRef<[u8]>) {
+        let text = text.as_ref();
+        self.bytes[self.length..self.length + text.len()].copy_from_slice(text);
         self.length += text.len();
     }
 
@@ -147,16 +149,25 @@ impl Deref for NumberText {
 
 /// The shortest text that reads back as `x`, laid out as `tostring` does.
 pub fn format(x: f64) -> NumberText {
-    let mut text = NumberText { bytes: [0; 32], length: 0 };
-    let whole = to_i64(x);
-    if (whole as f64).to_bits() == x.to_bits() && whole.unsigned_abs() < 1 << 53 {
-        text.push(itoa::Buffer::new().format(whole));
-    } else if (1e-4..1e15).contains(&x.abs()) {
-        text.push(zmij::Buffer::new().format_finite(x));
-    } else {
-        text.push_extreme(x);
-    }
+    let mut text = NumberText::default();
+    with_text(x, |bytes| text.push(bytes));
     text
+}
+
+/// Shows `then` the text that [`format`] gives, without copying it.
+#[inline(always)]
+pub(crate) fn with_text<T>(x: f64, then: impl FnOnce(&[u8]) -> T) -> T {
+    let (mut whole_digits, mut shortest, mut extreme) = (itoa::Buffer::new(), zmij::Buffer::new(), None);
+    let whole = to_i64(x);
+    then(if (whole as f64).to_bits() == x.to_bits() && whole.unsigned_abs() < 1 << 53 {
+        whole_digits.format(whole).as_bytes()
+    } else if (1e-4..1e15).contains(&x.abs()) {
+        shortest.format_finite(x).as_bytes()
+    } else {
+        let text = extreme.insert(NumberText::default());
+        text.push_extreme(x);
+        text
+    })
 }
 
 /// Whether C's `isspace` accepts the byte.

@@ -68,6 +68,7 @@ pub(crate) fn push_text(output: &mut Builder, vm: &Vm, text: &[u8]) -> Result<()
     match *text {
         [] => Ok(()),
         [byte] => output.push_byte(vm, byte),
+        [a, b] => output.push(vm, &[a, b]),
         _ => output.push(vm, text),
     }
 }

@@ -56,6 +56,24 @@ fn find_far(far: &[u8], byte: u8) -> Option<usize> {
     memchr::memchr(byte, far).map(|offset| NEAR_BYTE + offset)
 }
 
+/// Shows `visit` the offset of each `byte`, in order, until it fails.
+#[inline(always)]
+pub(super) fn visit_each<E>(haystack: &[u8], byte: u8, mut visit: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
+    let mut start = 0;
+    while start < haystack.len() {
+        let mut found = match haystack.len().checked_sub(BLOCK) {
+            Some(last) => matches(haystack, start.min(last), [byte]) >> start.saturating_sub(last),
+            None => haystack.iter().rfold(0, |found, &other| found << 1 | u32::from(other == byte)),
+        };
+        while found != 0 {
+            visit(start + found.trailing_zeros() as usize)?;
+            found &= found - 1;
+        }
+        start += BLOCK;
+    }
+    Ok(())
+}
+
 /// The offset of the first `needle`, in linear time.
 #[inline(always)]
 pub(super) fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
@@ -91,7 +109,19 @@ fn find_several(haystack: &[u8], needle: &[u8], first: u8, last: u8) -> Option<u
 
 #[cfg(test)]
 mod tests {
-    use super::{BLOCK, NEAR_TEXT, find_bytes};
+    use super::{BLOCK, NEAR_TEXT, find_bytes, visit_each};
+
+    #[test]
+    fn each_byte_is_visited_once() {
+        for length in 0..4 * BLOCK {
+            let (haystack, mut offsets) = (b",,a".repeat(length), Vec::new());
+            let _ = visit_each::<()>(&haystack[..length], b',', |offset| {
+                offsets.push(offset);
+                Ok(())
+            });
+            assert!(offsets.into_iter().eq((0..length).filter(|offset| offset % 3 != 2)), "{length}");
+        }
+    }
 
     #[test]
     fn a_needle_is_found_at_any_offset_among_near_misses() {

@@ -2,7 +2,7 @@
 
 use luwu_vm::{Arguments, MAX_ARRAY, MAX_LENGTH, Many, Result, Results, Str, Table, Type, Vm, error};
 
-use super::search::find_bytes;
+use super::search::{find_bytes, visit_each};
 use super::{check_slice_length, resolve};
 
 /// The bytes from position `first` to position `last`, as far as the string has them.
@@ -116,30 +116,42 @@ pub(super) fn repeat<'a>(vm: &'a Vm, text: &[u8], count: i32) -> Result<&'a Str>
 
 pub(super) fn split<'a>(vm: &'a Vm, text: &[u8], separator: Option<&[u8]>) -> Result<&'a Table> {
     let separator = separator.unwrap_or(b",");
+    let mut count = if separator.is_empty() { text.len() } else { 1 };
     match *separator {
-        [] => list_of_strings(vm, text.len(), text.chunks(1)),
-        [byte] => list_of_strings(vm, memchr::memchr_iter(byte, text).count() + 1, pieces(text, &[byte])),
-        _ => list_of_strings(vm, pieces(text, separator).count(), pieces(text, separator)),
+        [] => {}
+        [byte] => count += memchr::memchr_iter(byte, text).count(),
+        _ => visit_separators(text, separator, |_| {
+            count += 1;
+            Ok(())
+        })?,
     }
-}
-
-#[inline(always)]
-fn pieces<'a>(text: &'a [u8], separator: &[u8]) -> impl Iterator<Item = &'a [u8]> {
-    let mut remainder = Some(text);
-    std::iter::from_fn(move || {
-        let rest = remainder?;
-        let end = find_bytes(rest, separator);
-        remainder = end.map(|end| &rest[end + separator.len()..]);
-        Some(&rest[..end.unwrap_or(rest.len())])
-    })
-}
-
-#[inline(always)]
-fn list_of_strings<'a, 'p>(vm: &'a Vm, count: usize, pieces: impl Iterator<Item = &'p [u8]>) -> Result<&'a Table> {
     let list = vm.table_for(vm.name_of(Type::String).into(), count.min(MAX_ARRAY), 0)?;
-    for (key, piece) in (1..).zip(pieces) {
+    let (mut key, mut start) = (0, 0);
+    let mut add_piece = |end: usize| {
         vm.check_interrupt()?;
-        list.set_at(vm, key, vm.string(piece)?.into())?;
+        let piece = vm.string(&text[start..end])?;
+        (key, start) = (key + 1, end + separator.len());
+        list.set_at(vm, key, piece.into())
+    };
+    if count > 0 {
+        visit_separators(text, separator, &mut add_piece).and_then(|()| add_piece(text.len()))?;
     }
     Ok(list)
+}
+
+/// Shows `visit` the offset of each separator. An empty one lies between each two bytes.
+#[inline(always)]
+fn visit_separators(text: &[u8], separator: &[u8], mut visit: impl FnMut(usize) -> Result<()>) -> Result<()> {
+    match *separator {
+        [] => (1..text.len()).try_for_each(visit),
+        [byte] => visit_each(text, byte, visit),
+        _ => {
+            let mut start = 0;
+            while let Some(offset) = find_bytes(&text[start..], separator) {
+                visit(start + offset)?;
+                start += offset + separator.len();
+            }
+            Ok(())
+        }
+    }
 }

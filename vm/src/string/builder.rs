@@ -81,7 +81,7 @@ impl Builder {
 
     /// Appends a number, as `tostring` writes it.
     pub fn push_number(&mut self, vm: &Vm, x: f64) -> Result<()> {
-        if self.try_push_tiny(Tiny::of_number(x)) { Ok(()) } else { self.push_slowly(vm, &number::format(x)) }
+        if self.try_push_tiny(Tiny::of_number(x)) { Ok(()) } else { number::with_text(x, |text| self.push(vm, text)) }
     }
 
     /// Appends an integer, in decimal.
@@ -126,21 +126,21 @@ impl Builder {
     }
 
     /// Makes the string.
-    #[inline]
-    pub fn finish(self, vm: &Vm) -> Result<&Str> {
+    #[inline(always)]
+    pub fn finish(mut self, vm: &Vm) -> Result<&Str> {
         if self.space.is_counted() && !vm.has_room_for(self.bytes.len()) {
             return self.finish_in_place(vm);
         }
         let string = vm.string(&self.bytes);
-        self.recycle(vm);
+        self.give_back(vm);
         string
     }
 
     /// Makes the string without the copy that the memory limit has no room for.
     #[cold]
-    fn finish_in_place(self, vm: &Vm) -> Result<&Str> {
-        let Builder { mut bytes, space } = self;
-        drop(space);
+    fn finish_in_place<'a>(&mut self, vm: &'a Vm) -> Result<&'a Str> {
+        let mut bytes = std::mem::take(&mut self.bytes);
+        self.space = Scratch::default();
         bytes.try_reserve_exact(1).map_err(|_| Error::MEMORY)?;
         bytes.push(0);
         bytes.shrink_to_fit();
@@ -151,9 +151,15 @@ impl Builder {
     /// Gives the memory back to the VM, for the next builder.
     #[inline]
     pub fn recycle(mut self, vm: &Vm) {
+        self.give_back(vm);
+    }
+
+    /// It works in place, since moving a builder that was just written to stalls the processor.
+    #[inline(always)]
+    fn give_back(&mut self, vm: &Vm) {
         if self.bytes.capacity() <= MAX_KEPT && !self.space.is_counted() {
             self.bytes.clear();
-            vm.scratch.set(self.bytes);
+            vm.scratch.set(std::mem::take(&mut self.bytes));
         }
     }
 }

@@ -69,8 +69,13 @@ impl Vm {
 
     /// The text of a number, as `tostring` gives it.
     #[inline(never)]
-    pub(crate) fn number_string(&self, x: f64) -> Result<&Str> {
-        Tiny::of_number(x).map_or_else(|| self.intern(&number::format(x)), |text| self.intern_tiny(text))
+    pub fn number_string(&self, x: f64) -> Result<&Str> {
+        Tiny::of_number(x).map_or_else(|| self.intern_number(x), |text| self.intern_tiny(text))
+    }
+
+    #[inline(never)]
+    fn intern_number(&self, x: f64) -> Result<&Str> {
+        number::with_text(x, |text| self.intern(text))
     }
 
     #[cold]

@@ -162,7 +162,7 @@ impl Vm {
         Ok(string)
     }
 
-    #[inline]
+    #[inline(always)]
     fn blank_string(&self, length: usize, hash: u32) -> Result<&Str> {
         assert!(length >= Tiny::SIZE);
         if length > MAX_LENGTH {
