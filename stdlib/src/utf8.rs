@@ -112,7 +112,7 @@ fn code_points<'a>(mut codes: Staged<'a>, text: &[u8], first: Option<i32>, last:
     check_slice_length(end.saturating_sub(offset))?;
     while offset < end {
         let (code, length) = decode(&text[offset..]).ok_or(INVALID)?;
-        codes.push(code)?;
+        codes.push(code);
         offset += length;
     }
     Ok(codes)

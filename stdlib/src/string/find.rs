@@ -23,23 +23,23 @@ fn push_captures<'a>(
     count: usize,
 ) -> Result<()> {
     for index in 0..count {
-        results.push(matcher.value(index, whole)?)?;
+        results.push(matcher.value(index, whole)?);
     }
     Ok(())
 }
 
 #[inline(always)]
-fn push_bounds(results: &mut Staged<'_>, whole: &Range<usize>) -> Result<()> {
-    results.push(whole.start + 1)?;
-    results.push(whole.end)
+fn push_bounds(results: &mut Staged<'_>, whole: &Range<usize>) {
+    results.push(whole.start + 1);
+    results.push(whole.end);
 }
 
 #[inline(always)]
-fn or_nil(mut results: Staged<'_>) -> Result<Staged<'_>> {
+fn or_nil(mut results: Staged<'_>) -> Staged<'_> {
     if results.count() == 0 {
-        results.push(Value::NIL)?;
+        results.push(Value::NIL);
     }
-    Ok(results)
+    results
 }
 
 #[inline(always)]
@@ -54,18 +54,18 @@ pub(super) fn find<'a>(
     let from = starting_offset(subject, position);
     if is_plain.is_some_and(Value::is_truthy) || pattern::is_plain(source) {
         if let Some(offset) = subject.get(from..).and_then(|rest| find_bytes(rest, source)) {
-            push_bounds(&mut results, &(from + offset..from + offset + source.len()))?;
+            push_bounds(&mut results, &(from + offset..from + offset + source.len()));
         }
     } else {
         let (is_anchored, source) = pattern::split_anchor(source);
         let pattern = Pattern::get(vm, source)?;
         let mut matcher = Matcher::new(vm, &pattern, subject);
         if let Some(whole) = matcher.search(from, is_anchored)? {
-            push_bounds(&mut results, &whole)?;
+            push_bounds(&mut results, &whole);
             push_captures(&mut results, &matcher, &whole, matcher.capture_count())?;
         }
     }
-    or_nil(results)
+    Ok(or_nil(results))
 }
 
 /// Adds what `match` gives for the first match from offset `from`, and returns where that was.
@@ -93,7 +93,7 @@ pub(super) fn first_match<'a>(
     position: Option<i32>,
 ) -> Result<Staged<'a>> {
     push_match(&mut results, vm, subject, pattern::split_anchor(source), starting_offset(subject, position))?;
-    or_nil(results)
+    Ok(or_nil(results))
 }
 
 // The upvalues of the iterator that `gmatch` returns.
@@ -111,7 +111,9 @@ fn next_match<'a>(vm: &'a Vm, mut results: Staged<'a>, This(iterator): This<'a>)
     let text = |index| iterator.upvalue(index).as_string().map_or(&[][..], Str::bytes);
     let from = iterator.upvalue(OFFSET).as_number().map_or(0, number::to_i32) as usize;
     // A `^` is an ordinary byte here.
-    if let Some(whole) = push_match(&mut results, vm, text(SUBJECT), (false, text(SOURCE)), from)? {
+    if let Some(whole) = push_match(&mut results, vm, text(SUBJECT), (false, text(SOURCE)), from)?
+        && results.has_room()
+    {
         iterator.set_upvalue(vm, OFFSET, pattern::resume_after(&whole).into());
     }
     Ok(results)

@@ -48,16 +48,18 @@ impl<'a> Staged<'a> {
 
     /// Adds a result. The caller checks [`MAX_RESULTS`].
     #[inline(always)]
-    pub fn push(&mut self, value: impl Into<Value<'a>>) -> Result<()> {
-        let place = self.first.add(self.count);
-        if place >= self.vm.stack.limit.get() {
-            crate::cold();
-            self.vm.stack_needed.set(place.since(self.function) + self.count / 2 + 1);
-            return Err(Error::NEEDS_STACK);
-        }
-        place.set(value.into());
+    pub fn push(&mut self, value: impl Into<Value<'a>>) {
+        // Those that have no room are only counted, so that the stack grows once, and by no more than it has to.
         self.count += 1;
-        Ok(())
+        if self.has_room() {
+            self.first.add(self.count - 1).set(value.into());
+        }
+    }
+
+    /// Whether the stack holds them all. If it does not, the call will be made again, and must have no side effect.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.first.add(self.count) <= self.vm.stack.limit.get()
     }
 
     /// How many have been added.
@@ -70,6 +72,11 @@ impl<'a> Staged<'a> {
 impl<'a> Results<'a> for Staged<'a> {
     #[inline(always)]
     fn deliver<S: super::Sink>(self, sink: S) -> Result<S::Output> {
+        if !self.has_room() {
+            crate::cold();
+            self.vm.stack_needed.set(self.first.since(self.function) + self.count);
+            return Err(Error::NEEDS_STACK);
+        }
         sink.accept(self.count, |index| self.first.add(index).get())
     }
 }

@@ -56,9 +56,9 @@ pub fn unpack<'a>(
             }
             Kind::Padding | Kind::Alignment => continue,
         };
-        values.push(value)?;
+        values.push(value);
     }
-    values.push(offset + 1)?;
+    values.push(offset + 1);
     Ok(values)
 }
 
