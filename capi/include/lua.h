@@ -105,7 +105,8 @@ typedef void (*lua_Destructor)(lua_State* L, void* userdata);
 
 /* ---- States ---- */
 
-/* Resizes a block as realloc does, or frees it if nsize is 0. Blocks are aligned as malloc's are. */
+/* Resizes a block as realloc does, or frees it if nsize is 0. Blocks are aligned as malloc's are. If its latest call
+ * failed when lua_pcall's handler is about to get any error but LUA_ERRMEM, it is first asked to free NULL. */
 typedef void* (*lua_Alloc)(void* ud, void* ptr, size_t osize, size_t nsize);
 
 /* A state with no libraries, or NULL if there is no memory. Objects and stacks come from f, mostly in blocks of 104 KiB

@@ -21,11 +21,29 @@ pub struct HostAllocator {
     userdata: *mut c_void,
 }
 
+/// The host's allocator, as the VM uses it.
+struct Supply {
+    allocator: HostAllocator,
+    /// Whether the latest call failed.
+    has_refused: Cell<bool>,
+}
+
 // SAFETY: the header asks the same of a `lua_Alloc`.
-unsafe impl Allocator for HostAllocator {
+unsafe impl Allocator for Supply {
     unsafe fn reallocate(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
         // SAFETY: the caller's promise is the one that a `lua_Alloc` is given.
-        unsafe { (self.function)(self.userdata, block, old, new) }
+        let block = unsafe { (self.allocator.function)(self.allocator.userdata, block, old, new) };
+        self.has_refused.set(block.is_null() && new > 0);
+        block
+    }
+
+    /// A handler cannot see an error's status, so bindings such as mlua take it for a lack of memory if the allocator's
+    /// latest call failed. That call can be long ago here, where most objects come from pages already in hand.
+    fn forget_refusal(&self) {
+        if self.has_refused.get() {
+            // SAFETY: a null block is always allowed.
+            unsafe { self.reallocate(ptr::null_mut(), 0, 0) };
+        }
     }
 }
 
@@ -46,8 +64,9 @@ unsafe extern "C" {
 
 fn create_state(function: Option<Reallocate>, userdata: *mut c_void, flags: Flags) -> Option<State> {
     let allocator = HostAllocator { function: function.unwrap_or(reallocate_in_c_heap), userdata };
+    let supply = Supply { allocator, has_refused: Cell::new(false) };
     // SAFETY: the header allows values to move only between the threads of one state.
-    let owner = unsafe { Owner::new(flags, Box::new(allocator)) }.ok()?;
+    let owner = unsafe { Owner::new(flags, Box::new(supply)) }.ok()?;
     owner.set_hooks(Box::new(Host::new(allocator)));
     let print = |line: &[u8]| {
         // SAFETY: the shim only reads those bytes.

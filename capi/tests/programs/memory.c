@@ -53,6 +53,34 @@ static void each_allocation_can_fail(lua_State* unused)
     }
 }
 
+static int has_refused;
+
+static void* refuse_large(void* context, void* block, size_t old_size, size_t size)
+{
+    has_refused = size > 1000000;
+    return has_refused ? NULL : allocate(context, block, old_size, size);
+}
+
+static int blame(lua_State* L)
+{
+    lua_pushstring(L, has_refused ? "memory" : "script");
+    return 1;
+}
+
+static void a_handler_can_ask_the_allocator_what_failed(lua_State* unused)
+{
+    (void)unused;
+    Budget budget = {0, -1};
+    lua_State* L = lua_newstate(refuse_large, &budget);
+    luaL_openlibs(L);
+    lua_pushcfunction(L, blame, "blame");
+    CHECK(load_with(L, "=test", "buffer.create(2e6)", NULL) == 0 && lua_pcall(L, 0, 0, 1) == LUA_ERRMEM);
+    CHECK_TEXT(lua_tostring(L, -1), "memory");
+    CHECK(load_with(L, "=test", "pcall(buffer.create, 2e6) error(true)", NULL) == 0 && lua_pcall(L, 0, 0, 1) == LUA_ERRRUN);
+    CHECK_TEXT(lua_tostring(L, -1), "script");
+    lua_close(L);
+}
+
 static void the_limit_collects_before_it_refuses(lua_State* unused)
 {
     static const char* const wasteful[] = {
@@ -135,4 +163,5 @@ static void stopping_and_stepping(lua_State* L)
     CHECK(lua_gc(L, LUA_GCCOUNT, 0) < 200 && lua_gc(L, LUA_GCSETGOAL, 150) == 200 && lua_gc(L, LUA_GCSETGOAL, 200) == 150);
 }
 
-TESTS(each_allocation_can_fail, the_limit_collects_before_it_refuses, categories, stopping_and_stepping)
+TESTS(each_allocation_can_fail, a_handler_can_ask_the_allocator_what_failed,
+    the_limit_collects_before_it_refuses, categories, stopping_and_stepping)

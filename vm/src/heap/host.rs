@@ -18,6 +18,9 @@ pub unsafe trait Allocator {
     /// # Safety
     /// `block` is null with an `old` of zero, or came from this allocator with the size `old`.
     unsafe fn reallocate(&self, block: *mut u8, old: usize, new: usize) -> *mut u8;
+
+    /// Called before a host's handler is given an error that is not a lack of memory.
+    fn forget_refusal(&self) {}
 }
 
 /// Rust's global allocator.

@@ -98,6 +98,9 @@ impl Call<'_> {
     fn recover(mut self, error: Error, checkpoint: Checkpoint, handler: Option<Handler>) -> Status {
         self.raise(error);
         let status = self.error_status.get();
+        if handler.is_some() && status != Status::Memory {
+            self.heap.host.allocator.forget_refusal();
+        }
         match handler.map(|handler| self.handle(checkpoint, handler)) {
             Some(Ok(results)) => {
                 checkpoint.rewind(&self, results);
