@@ -21,7 +21,7 @@ use luwu_conformance::modes::MODES;
 use compare::{BASELINE, disagreement};
 use worker::{REFERENCE, Worker};
 
-const DEFAULT_SEEDS: &str = "0..600";
+const DEFAULT_SEEDS: &str = "0..700";
 const SEEDS_PER_TEST: u64 = 50;
 /// GC stress takes twenty times as long as the other modes together, so unless it is chosen one program in this many
 /// gets it.

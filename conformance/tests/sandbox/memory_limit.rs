@@ -35,6 +35,8 @@ const GREEDY: &[&str] = &[
     "string.split(string.rep(',', 4e6), ',')",
     "string.unpack(string.rep('b', 9e5), string.rep('a', 9e5))",
     "local t = table.create(7e5, 1) table.sort(t) table.concat(t, ', ') table.clone(t)",
+    "local t = table.create(9e5, 1) table.move(t, 1, 1e8, 1e8)",
+    "local t = table.create(9e5, 1) table.discard(t, 1)",
     "os.date(string.rep('%c', 1e6))",
 ];
 

@@ -1,7 +1,8 @@
 //! Moving ranges of elements: `table.insert`, `table.remove` and `table.move`.
 
 use luwu_vm::{
-    Arguments, Error, MAX_ARRAY, Maybe, Result, Table, Value, Vm, argument_error, error, number, operation_error,
+    Arguments, Error, MAX_ARRAY, Maybe, Result, Scratch, Table, Value, Vm, argument_error, error, number,
+    operation_error,
 };
 
 use crate::arguments::leave_handler;
@@ -84,15 +85,22 @@ pub(super) fn copy(vm: &Vm, target: &Table, to: isize, source: &Table, from: isi
 
 /// `copy`, in a time that depends on the keys that the tables have and not on `count`.
 fn copy_sparse(vm: &Vm, target: &Table, to: isize, source: &Table, from: isize, count: usize) -> Result<()> {
-    let moved = entries_in_range(vm, source, from, count)?;
-    for (offset, _) in entries_in_range(vm, target, to, count)? {
+    let [mut moved_space, mut replaced_space] = Default::default();
+    let moved = entries_in_range(vm, source, from, count, &mut moved_space)?;
+    for (offset, _) in entries_in_range(vm, target, to, count, &mut replaced_space)? {
         target.set_at(vm, to + offset, Value::NIL)?;
     }
     moved.into_iter().try_for_each(|(offset, value)| target.set_at(vm, to + offset, value))
 }
 
 /// The values that a table has at the `count` keys from `first`, in order, each with its distance from `first`.
-fn entries_in_range<'a>(vm: &'a Vm, table: &'a Table, first: isize, count: usize) -> Result<Vec<(isize, Value<'a>)>> {
+fn entries_in_range<'a>(
+    vm: &'a Vm,
+    table: &'a Table,
+    first: isize,
+    count: usize,
+    space: &mut Scratch,
+) -> Result<Vec<(isize, Value<'a>)>> {
     let mut entries = Vec::new();
     for (key, value) in table.pairs(vm) {
         vm.check_interrupt()?;
@@ -100,7 +108,10 @@ fn entries_in_range<'a>(vm: &'a Vm, table: &'a Table, first: isize, count: usize
             && let offset = key - first as f64
             && (0.0..count as f64).contains(&offset)
         {
-            entries.try_reserve(1).map_err(|_| Error::MEMORY)?;
+            if entries.len() == entries.capacity() {
+                space.grow_to(vm, 2 * size_of_val(&*entries))?;
+                entries.try_reserve(1).map_err(|_| Error::MEMORY)?;
+            }
             entries.push((offset as isize, value));
         }
     }

@@ -1,6 +1,6 @@
 //! Looking for a value among a table's elements, with `==`: `table.find` and `table.discard`.
 
-use luwu_vm::{Call, Error, Flow, Metamethod, Result, Str, Table, Value, Vm, argument_error};
+use luwu_vm::{Call, Error, Flow, Metamethod, Result, Scratch, Str, Table, Value, Vm, argument_error};
 use smallvec::SmallVec;
 
 use super::{moving, subject};
@@ -75,11 +75,14 @@ pub(super) fn discard(mut call: Call<'_>) -> Result<Flow> {
     subject(&call)?.check_writable()?;
     let length = subject(&call)?.len(&call) as isize;
     // Nothing moves until every match is known, so `__eq` sees the table whole, and leaves it so if it fails.
-    let mut matches = SmallVec::<[isize; 8]>::new();
+    let (mut matches, mut space) = (SmallVec::<[isize; 8]>::new(), Scratch::default());
     while matches.len() < limit as usize
         && let Some(key) = search(&mut call, matches.last().map_or(1, |key| key + 1), |key, _| key > length)?
     {
-        matches.try_reserve(1).map_err(|_| Error::MEMORY)?;
+        if matches.len() == matches.capacity() {
+            space.grow_to(&call, 2 * size_of_val(&*matches))?;
+            matches.try_reserve(1).map_err(|_| Error::MEMORY)?;
+        }
         matches.push(key);
     }
     let (table, discarded) = (subject(&call)?, matches.len() as isize);

@@ -103,13 +103,16 @@ impl Vm {
     fn admit_within(&self, limit: usize, bytes: usize, request: Request) -> Result<()> {
         let excess = self.heap.bytes().saturating_add(bytes).saturating_sub(limit);
         let allowance = if request != Request::Large || self.is_in_framed_function() { headroom(limit) } else { 0 };
-        if excess > allowance || self.is_refusal_due() {
-            self.heap.host.has_refused.set(true);
-            return Err(Error::MEMORY);
-        }
-        if excess > 0 {
+        let is_refused = excess > allowance || self.is_refusal_due();
+        // The collection after a refusal cannot move a stack, so it takes a safepoint's to shrink a large one.
+        let must_settle = if is_refused { self.thread().stack_size() > headroom(limit) } else { excess > 0 };
+        if must_settle {
             self.heap.limit.is_overdrawn.set(true);
             self.request_safepoint();
+        }
+        if is_refused {
+            self.heap.host.has_refused.set(true);
+            return Err(Error::MEMORY);
         }
         Ok(())
     }

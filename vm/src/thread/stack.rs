@@ -191,6 +191,11 @@ impl Thread {
         Place(self.values.get().start.cast())
     }
 
+    /// The bytes that its values have room in.
+    pub(crate) fn stack_size(&self) -> usize {
+        self.values.get().size
+    }
+
     #[inline(always)]
     fn bottom_frame(&self) -> *const Frame {
         self.frames.get().start.cast()
