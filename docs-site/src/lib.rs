@@ -1,5 +1,6 @@
 //! The manual's pages, as the site and the tests both read them. README.md has the conventions.
 
+mod chart;
 mod example;
 pub mod flags;
 mod page;

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use luwu::Flag;
 use luwu_stdlib::Member;
 
 use crate::reference::{self, Entry};
-use crate::{Example, Kind, Page, flags};
+use crate::{Example, Kind, Page, chart, flags};
 
 const LEFT_OUT: &str = "> [!NOTE]\n> The playground was left out of this build of the site, because the Rust toolchain \
                         had no `wasm32-unknown-unknown` target.";
@@ -22,7 +22,8 @@ pub fn expand(page: &Page, pages: &[Page], has_playground: bool) -> Result<Strin
         let line = page.text[start + 1..].lines().next().unwrap_or_default();
         let replacement = match line {
             "{{summary}}" => summary(&entries, &root),
-            "{{flag table}}" => flags::table(pages)?,
+            "{{chart}}" => { edits.push(chart::of_next_table(&page.text, start).with_context(|| format!("{}: no table follows", page.place(start + 1)))?); String::new() }
+ "{{flag table}}" => flags::table(pages)?,
             "{{playground status}}" => if has_playground { "" } else { LEFT_OUT }.to_owned(),
             _ => match Flag::ALL.iter().find(|&&flag| flags::marker(flag) == line) {
                 Some(&flag) => format!("<p class=\"badges\" id=\"{flag}\">{}</p>", flag_badge(flag, &root)),

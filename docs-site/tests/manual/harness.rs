@@ -1,7 +1,7 @@
-//! That a page which is wrong fails, with its place and the reason.
+//! That a page which is wrong fails, with its place and the reason, and that a chart shows its table.
 
 use anyhow::{Context, Result, ensure};
-use luwu_manual::{Kind, Page, flags, reference};
+use luwu_manual::{Kind, Page, flags, reference, render};
 
 use crate::{Test, scripts};
 
@@ -9,6 +9,7 @@ pub const TESTS: &[Test] = &[
     ("a_wrong_example_fails", a_wrong_example_fails),
     ("a_block_that_would_go_untested_fails", a_block_that_would_go_untested_fails),
     ("a_missing_or_stray_entry_fails", a_missing_or_stray_entry_fails),
+ ("a_chart_has_bars_from_one_to_each_ratio", a_chart_has_bars_from_one_to_each_ratio),
 ];
 
 fn fails<T>(outcome: Result<T>, expected: &str) -> Result<()> {
@@ -49,4 +50,12 @@ fn a_missing_or_stray_entry_fails() -> Result<()> {
     fails(entries("### debug.sethook\n\nHooks.\n"), "reference/debug.md:1: debug.sethook does not exist")?;
     fails(entries("### debug.info\n\n### debug.traceback\n\nLists. Calls.\n"), "starts with a sentence")?;
     fails(flags::table(&[]), "the flag LuauIntegerType2 has no entry")
+}
+
+fn a_chart_has_bars_from_one_to_each_ratio() -> Result<()> {
+    let expand = |text: &str| render::expand(&Page::new("page.md".into(), text.into()), &[], false);
+    let page = expand("# Title\n\n{{chart}}\n\n| a | 2.00x | 0.50x |\n\n| 4.00x |\n")?;
+    ensure!(page.contains(r#"| a | <span class="bar win" style="--from:25%;--to:50%;"#), "{page}");
+    ensure!(page.contains(r#"class="bar loss" style="--from:0%;--to:25%;"#) && page.ends_with("| 4.00x |\n"), "{page}");
+    fails(expand("# Title\n\n{{chart}}\n"), "page.md:3: no table follows")
 }
