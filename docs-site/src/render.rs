@@ -22,8 +22,14 @@ pub fn expand(page: &Page, pages: &[Page], has_playground: bool) -> Result<Strin
         let line = page.text[start + 1..].lines().next().unwrap_or_default();
         let replacement = match line {
             "{{summary}}" => summary(&entries, &root),
-            "{{chart}}" => { edits.push(chart::of_next_table(&page.text, start).with_context(|| format!("{}: no table follows", page.place(start + 1)))?); String::new() }
- "{{flag table}}" => flags::table(pages)?,
+            "{{chart}}" => {
+                edits.push(
+                    chart::of_next_table(&page.text, start)
+                        .with_context(|| format!("{}: no table follows", page.place(start + 1)))?,
+                );
+                String::new()
+            }
+            "{{flag table}}" => flags::table(pages)?,
             "{{playground status}}" => if has_playground { "" } else { LEFT_OUT }.to_owned(),
             _ => match Flag::ALL.iter().find(|&&flag| flags::marker(flag) == line) {
                 Some(&flag) => format!("<p class=\"badges\" id=\"{flag}\">{}</p>", flag_badge(flag, &root)),

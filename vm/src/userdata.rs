@@ -18,7 +18,7 @@ pub struct Userdata {
     pub(crate) header: Header,
     /// Twice the size, plus the tag's highest bit.
     size: Cell<u32>,
-    metatable: Cell<Option<Gc<Table>>>,
+    pub(crate) metatable: Cell<Option<Gc<Table>>>,
     #[cfg(target_pointer_width = "32")]
     padding: u32,
 }

@@ -26,13 +26,14 @@ fn checked(program: &Path) -> Command {
     valgrind
 }
 
-/// Runs a program as it is, with a collection at every safepoint, and with everything compiled to machine code.
+/// Runs a program as it is, with a collection at every safepoint, and with everything compiled to machine code, and both.
 fn check(name: &str) {
     let folder = tempfile::tempdir().unwrap();
     let program = build(&folder, &format!("tests/programs/{name}"));
     output(&mut checked(&program));
     output(Command::new(&program).arg("DebugGcStress"));
     output(Command::new(&program).arg("DebugJitEager"));
+    output(Command::new(&program).args(["DebugJitEager", "DebugGcStress"]));
 }
 
 macro_rules! programs {
@@ -49,6 +50,7 @@ programs! {
     values.c,
     objects.c,
     calls.c,
+    crossings.c,
     threads.c,
     memory.c,
     debugging.c,

@@ -9,7 +9,7 @@ pub const TESTS: &[Test] = &[
     ("a_wrong_example_fails", a_wrong_example_fails),
     ("a_block_that_would_go_untested_fails", a_block_that_would_go_untested_fails),
     ("a_missing_or_stray_entry_fails", a_missing_or_stray_entry_fails),
- ("a_chart_has_bars_from_one_to_each_ratio", a_chart_has_bars_from_one_to_each_ratio),
+    ("a_chart_has_bars_from_one_to_each_ratio", a_chart_has_bars_from_one_to_each_ratio),
 ];
 
 fn fails<T>(outcome: Result<T>, expected: &str) -> Result<()> {

@@ -44,7 +44,9 @@ impl Builder<'_> {
         let target = match site.callee() {
             _ if site.has_seen(Seen::CALLS) => return self.call_object(instruction),
             Callee::Native(builtin) if self.needs_no_frames(builtin) => return self.call_leaf(builtin, a, b, c),
-            Callee::Native(builtin) => return self.protect(builtin, instruction),
+            Callee::Native(builtin) => {
+                return self.protect(builtin, instruction).or_else(|| self.call_framed(builtin, instruction));
+            }
             Callee::Script(target) => Some(target),
             Callee::Scripts => None,
             Callee::Unknown => return None,

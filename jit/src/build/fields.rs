@@ -137,7 +137,7 @@ impl Builder<'_> {
     }
 
     /// What a value with `metatable`, which is not null, inherits for `name`.
-    fn inherited(&mut self, metatable: Node, name: Name) -> Val {
+    pub(super) fn inherited(&mut self, metatable: Node, name: Name) -> Val {
         let key = self.lookup_key(name);
         if let Some(value) = self.recall(metatable, key) {
             return value;

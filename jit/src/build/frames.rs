@@ -235,9 +235,14 @@ impl Builder<'_> {
 
     /// Has the interpreter run the current instruction, and goes on from wherever it did.
     pub(super) fn step(&mut self, instruction: Instruction) {
-        let (function, pc) = (self.scope().function, self.scope().pc);
-        self.synchronise(function.step_ip(pc));
+        self.synchronise(self.scope().function.step_ip(self.scope().pc));
         let next = self.helper(helpers::step(), &[]);
+        self.rejoin(instruction, next);
+    }
+
+    /// Goes on after a helper has done an instruction in the stack, and given the number of the next, or a status.
+    pub(super) fn rejoin(&mut self, instruction: Instruction, next: Node) {
+        let (function, pc) = (self.scope().function, self.scope().pc);
         self.return_if_negative(next);
         self.calls += 1;
         self.recover(None);

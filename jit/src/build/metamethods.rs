@@ -1,4 +1,4 @@
-//! Metamethods that are script functions, inline. Any others are left to the interpreter.
+//! Metamethods that are script functions, inline.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use luwu_bytecode::{Instruction, Op, Source};
@@ -13,12 +13,24 @@ use super::values::slot;
 use crate::ir::{Node, memory};
 
 impl Builder<'_> {
-    /// The function that the current instruction has always called, and where it has been in the metatable.
+    /// Where the metamethod that the current instruction has always called has been in the metatable.
+    pub(super) fn usual_position(&self, metamethod: Metamethod) -> Option<usize> {
+        let shape = self.site().metashape().filter(|_| !self.site().has_seen(Seen::PLAIN))?;
+        self.request.position(shape, self.request.metamethod(metamethod))
+    }
+
+    /// The same, with the script function that it has always been, for tables.
     fn usual_handler(&self, metamethod: Metamethod) -> Option<(Target, usize)> {
-        let site = self.site();
-        let Callee::Script(target) = site.callee() else { return None };
-        let position = self.request.position(site.metashape()?, self.request.metamethod(metamethod))?;
-        (!site.has_seen(Seen::PLAIN)).then_some((target, position))
+        let Callee::Script(target) = self.site().callee() else { return None };
+        Some((target, self.usual_position(metamethod).filter(|_| !self.site().has_any(0, 1 << tag::USERDATA))?))
+    }
+
+    /// Guards that one more metamethod may be called.
+    pub(super) fn expect_room_to_nest(&mut self) {
+        let (vm, depth) = (self.vm(), self.metamethods(self.scopes.len()) as u64 + 1);
+        let nested = self.load_count(vm, layout::NESTED, memory::STACK);
+        let has_room = self.compare_with(IntCC::UnsignedLessThan, nested, layout::MAX_NESTED - depth);
+        self.guard(has_room, true);
     }
 
     /// Guards that a value is a table with a metatable, and returns that.
@@ -28,12 +40,17 @@ impl Builder<'_> {
         metatable
     }
 
-    /// The closure of `target` that is at `position` in a metatable of the usual shape.
-    fn load_handler(&mut self, metatable: Node, metamethod: Metamethod, (target, position): (Target, usize)) -> Val {
+    /// The value at `position` in a metatable of the usual shape.
+    pub(super) fn load_metamethod(&mut self, metatable: Node, metamethod: Metamethod, position: usize) -> Val {
         let shape = self.load(metatable, layout::TABLE_SHAPE, memory::SHAPE);
         self.pin(shape, self.site().metashape().map_or(0, |shape| shape.0));
         let fields = self.load(metatable, layout::TABLE_KEYED, memory::KEYED);
-        let handler = self.load_value(fields, slot(position), memory_of(self.request.metamethod(metamethod)));
+        self.load_value(fields, slot(position), memory_of(self.request.metamethod(metamethod)))
+    }
+
+    /// The same, if it is a closure of `target`.
+    fn load_handler(&mut self, metatable: Node, metamethod: Metamethod, (target, position): (Target, usize)) -> Val {
+        let handler = self.load_metamethod(metatable, metamethod, position);
         let closure = self.payload(handler, tag::CLOSURE);
         let prototype = self.load(closure, layout::CLOSURE_PROTOTYPE, memory::IMMUTABLE);
         self.pin(prototype, target.address);
@@ -66,7 +83,7 @@ impl Builder<'_> {
     }
 
     /// Translates an instruction that has always called the same metamethod.
-    pub(super) fn overloaded(&mut self, Instruction { op, a, b, c }: Instruction) -> Option<()> {
+    pub(super) fn overloaded(&mut self, instruction @ Instruction { op, a, b, c }: Instruction) -> Option<()> {
         let super::Scope { function, pc, base, .. } = *self.scope();
         let (name, jump) = (Source::Constant(c).encode(), |truth| {
             Caller::Jump(truth, function.resume_ip(c as usize).wrapping_sub(function.return_ip(pc)) as i32)
@@ -83,7 +100,10 @@ impl Builder<'_> {
         };
         // An open list may reach past the frame, to where the metamethod's would be.
         (!self.scope().analysis.is_open[pc]).then_some(())?;
-        let (usual, origin) = (self.usual_handler(metamethod)?, base + function.frame_size);
+        let Some(usual) = self.usual_handler(metamethod) else {
+            return self.overload_userdata(instruction, metamethod, operands, caller);
+        };
+        let origin = base + function.frame_size;
         let plan = self.plan(usual.0, origin, operands.len())?;
         let is_indexing = matches!(metamethod, Metamethod::Index | Metamethod::NewIndex);
         let is_scaling = matches!(caller, Caller::Store(_)) && !is_indexing && self.site().has_only(0, tag::NUMBER);
@@ -103,10 +123,7 @@ impl Builder<'_> {
             self.guard_compare(IntCC::Equal, metatable, other);
         }
         let handler = self.load_handler(metatable, metamethod, usual);
-        let (vm, depth) = (self.vm(), self.metamethods(self.scopes.len()) as u64 + 1);
-        let nested = self.load_count(vm, layout::NESTED, memory::STACK);
-        let has_room = self.compare_with(IntCC::UnsignedLessThan, nested, layout::MAX_NESTED - depth);
-        self.guard(has_room, true);
+        self.expect_room_to_nest();
 
         self.state.set(origin, Register::Held(handler, false));
         for (index, &operand) in (origin + 1..).zip(operands) {

@@ -19,6 +19,7 @@ mod fields;
 mod flow;
 mod frames;
 mod globals;
+mod host;
 mod inline;
 mod integers;
 mod keyed;
@@ -212,7 +213,10 @@ impl<'a> Builder<'a> {
             Op::ForPrepare | Op::ForLoop => return self.numeric_loop(instruction),
             Op::IteratePrepare => return self.iterate_prepare(instruction).unwrap_or_else(|| self.step(instruction)),
             Op::IterateLoop => return self.iterate(instruction).unwrap_or_else(|| self.step(instruction)),
-            Op::Call | Op::CallBuiltin => return self.call(instruction).unwrap_or_else(|| self.step(instruction)),
+            Op::Call | Op::CallBuiltin => {
+                return self.call(instruction).unwrap_or_else(|| self.step(instruction));
+            }
+            _ if self.site().has_seen(Seen::MEMBERS) => self.member(instruction),
             _ if self.site().has_seen(Seen::CALLS) => {
                 return self.overloaded(instruction).unwrap_or_else(|| self.step(instruction));
             }

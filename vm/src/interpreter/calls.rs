@@ -233,9 +233,14 @@ fn return_to_native<const COUNT: usize>(ip: Ip, regs: Place, vm: &Vm, accumulato
     if vm.frame().wanted.get().want() != Want::Entry {
         return return_many::<false>(ip, regs, vm, accumulator);
     }
-    let origin = vm.frame().origin();
-    origin.fill_from(regs.at(ip.read::<Values>().0.first), COUNT, 0);
-    vm.stack.top.set(origin.add(COUNT));
+    vm.frame().origin().fill_from(regs.at(ip.read::<Values>().0.first), COUNT, 0);
+    return_from_entry(vm, COUNT)
+}
+
+/// Returns to native code, with `count` results that are in place.
+#[inline(always)]
+pub(super) fn return_from_entry(vm: &Vm, count: usize) -> Control {
+    vm.stack.top.set(vm.frame().origin().add(count));
     vm.pop_frame();
     Control::Returned
 }

@@ -67,7 +67,7 @@ pub(super) fn try_enter_metamethod<const N: usize>(
 
 /// The result, which is `nil` if there is none, if returning that is all that `flow` asks for.
 #[inline(always)]
-fn sole_result<'a>(vm: &Vm, flow: Flow) -> Option<Value<'a>> {
+pub(super) fn sole_result<'a>(vm: &Vm, flow: Flow) -> Option<Value<'a>> {
     let top = vm.stack.top.get();
     if flow.returns(1) && top > vm.frame().base.get() && !machine::has_dropped_error(vm) {
         Some(top.sub(1).get())

@@ -17,6 +17,7 @@ use crate::heap::Gc;
 use crate::table::{Found, Shape};
 use crate::thread::{Place, Want, Wanted};
 use crate::userdata::DirectField;
+use crate::value::Slot;
 use crate::{Metamethod, Str, Table, Userdata, Value, Vm};
 
 /// What a method's cache has for a shape when it is for a userdata. No table has either.
@@ -25,11 +26,11 @@ const NAMECALL: *const Shape = ptr::dangling();
 
 /// Reads the field to `target`.
 #[inline(always)]
-fn read(direct: DirectField, object: &Userdata, target: Place) {
+pub(super) fn read(direct: DirectField, object: &Userdata, target: &Slot) {
     let data = object.as_ptr();
     target.set(Value::NIL);
     // SAFETY: callers have compared the tag, which is all that the getter needs, and a slot is laid out as a value.
-    unsafe { (direct.getter)(data, std::ptr::from_ref(target.slot()).cast_mut().cast()) };
+    unsafe { (direct.getter)(data, std::ptr::from_ref(target).cast_mut().cast()) };
 }
 
 /// Finishes the running instruction, and caches how, if the field that it wants of `object` is direct.
@@ -44,7 +45,7 @@ pub(super) fn link_field(field: &Field, object: &Userdata, regs: Place, vm: &Vm)
         field.offset.set(position);
         specialise(vm, current::<Field>(vm), get_direct_field);
     }
-    read(vm.tags.direct_field(position)?, object, regs.at(field.value));
+    read(vm.tags.direct_field(position)?, object, regs.at(field.value).slot());
     Some(store(regs, vm, field.value, regs.at(field.value).get()))
 }
 
@@ -61,7 +62,7 @@ fn get_direct_field(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
     else {
         return slow(ip, regs, vm, fields::get_in_full);
     };
-    read(direct, object, regs.at(field.value));
+    read(direct, object, regs.at(field.value).slot());
     dispatch(next, regs, vm, f64::from_bits(regs.at(field.value).get().payload))
 }
 

@@ -5,17 +5,17 @@
 
 use std::ptr;
 
-use super::{CONTINUE, EXITED, nested};
+use super::{CONTINUE, EXITED, host, nested};
 
 use crate::heap::{Header, SizeClass};
 use crate::interpreter::machine;
-use crate::interpreter::{Ip, closure, elements, fields, service_before};
+use crate::interpreter::{Ip, closure, elements, fields, service_before, userdata};
 use crate::operations::Outcome;
 
 use crate::table::array_index;
 use crate::thread::{Place, Variable};
 use crate::value::Slot;
-use crate::{Cursor, Metamethod, Str, Table, Value, Vm};
+use crate::{Builtin, Cursor, Metamethod, Str, Table, Userdata, Value, Vm};
 
 macro_rules! helpers {
     ($($(#[$doc:meta])* fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty $body:block)*) => {$(
@@ -49,7 +49,7 @@ fn outcome(vm: &Vm, outcome: crate::Result<Outcome<'_>>) -> *const Slot {
 
 /// Does what is due at a safepoint, before the instruction that the innermost frame has saved.
 fn safepoint(vm: &Vm) -> i64 {
-    if vm.tier.is_too_deep() || !vm.tier.is_enabled() {
+    if !vm.tier.may_nest() {
         return CONTINUE;
     }
     match service_before(vm.frame().ip.get(), vm, 0.0) {
@@ -110,6 +110,22 @@ helpers! {
     /// Interprets the saved instruction. Returns the number of the next, or a status.
     fn step(vm: &Vm) -> i64 {
         nested::interpret(vm, vm.thread().frames().len())
+    }
+
+    /// Runs the framed function whose frame has been pushed for a call. Returns a status.
+    fn run_call(vm: &Vm, builtin: &Builtin) -> i64 {
+        host::run::<true>(vm, builtin)
+    }
+
+    /// The same for a metamethod whose result is stored or dropped.
+    fn run_metamethod(vm: &Vm, builtin: &Builtin) -> i64 {
+        host::run::<false>(vm, builtin)
+    }
+
+    /// Leaves the value of the direct field at `position`, if that is one of this userdata.
+    fn get_direct_field(vm: &Vm, object: &Userdata, position: usize) -> usize {
+        let direct = vm.tags.direct_field(position).filter(|direct| direct.tag == object.tag());
+        direct.map(|direct| userdata::read(direct, object, &vm.tier.results[0])).is_some().into()
     }
 
     /// The entry of any script function, whose frame has been pushed with `count` arguments. Returns a status.

@@ -9,7 +9,7 @@ use crate::heap::{Header, Kind};
 use crate::prototype::Prototype;
 use crate::table::{ArrayKind, Dictionary, Entry, Keys, Lookups, Shape, dictionary};
 use crate::thread::{Frame, Marker, Variable, Wanted};
-use crate::{Buffer, Cursor, Str, Table, Thread, Type, Value, Vm};
+use crate::{Buffer, Cursor, Str, Table, Thread, Type, Userdata, Value, Vm};
 
 macro_rules! offsets {
     ($($type:ty { $($name:ident = $($field:ident).+,)* })*) => {
@@ -46,6 +46,10 @@ offsets! {
     }
     Thread {
         THREAD_NESTED = nested_base,
+        THREAD_NAMECALL = namecall,
+    }
+    Userdata {
+        USERDATA_METATABLE = metatable,
     }
     Header {
         KIND = kind,
@@ -127,11 +131,13 @@ pub const INLINE_STRING: u64 = Kind::String as u64;
 pub const NUMBERS: u64 = ArrayKind::Numbers as u64;
 pub const VALUES: u64 = ArrayKind::Values as u64;
 pub const SCANNED: u64 = crate::heap::SCANNED as u64;
+pub const DIRECT_FIELD: u64 = crate::Str::DIRECT_FIELD as u64;
 pub const FROZEN: u64 = Table::FROZEN as u64;
 pub const WATCHED: u64 = Table::WATCHED as u64;
 pub const MEASURED: u64 = Table::MEASURED as u64;
 pub const MAX_NESTED: u64 = crate::thread::MAX_NESTED as u64;
 pub const AFTER_TAIL_CALL: u64 = Wanted::TAIL_CALL as u64;
+pub const UNMARKED: u64 = Marker::None as u64;
 pub const CATCH: u64 = Marker::Catch as u64;
 pub const HANDLE: u64 = Marker::Handle as u64;
 pub const FROZEN_BUFFER: u64 = Buffer::FROZEN as u64;

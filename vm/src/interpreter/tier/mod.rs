@@ -14,6 +14,7 @@ mod control;
 mod exit;
 mod globals;
 pub mod helpers;
+mod host;
 pub mod layout;
 mod nested;
 mod objects;

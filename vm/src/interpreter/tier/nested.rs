@@ -2,7 +2,7 @@
 
 use super::{CONTINUE, EXITED, FAILED, OUT_OF_MEMORY, RETURNED, TAIL_CALLED, Tier};
 use crate::interpreter::machine::{self, Action};
-use crate::interpreter::{Control, closure};
+use crate::interpreter::{Control, closure, resume};
 use crate::interrupt::stack_pointer;
 use crate::thread::{Frame, Place};
 use crate::{Error, Result, ThreadStatus, Vm};
@@ -35,7 +35,12 @@ impl Tier {
         self.is_boundary_lost.get()
     }
 
-    pub(super) fn is_too_deep(&self) -> bool {
+    /// Whether machine code may wait for the interpreter, instead of leaving the rest to it.
+    pub(super) fn may_nest(&self) -> bool {
+        !self.is_too_deep() && self.is_enabled()
+    }
+
+    fn is_too_deep(&self) -> bool {
         stack_pointer() < self.floor.get() + STACK_MARGIN
     }
 }
@@ -123,12 +128,20 @@ pub(super) fn exit_depth(status: i64) -> Option<usize> {
 
 /// Interprets until the frame at `depth` reaches a probe, and returns that probe's instruction or a negative status.
 pub(super) fn interpret(vm: &Vm, depth: usize) -> i64 {
+    if vm.tier.may_nest() { nest(vm, depth, || Control::Continue) } else { CONTINUE }
+}
+
+/// The same after `first`, which finishes a call and runs no handler, and a poll.
+#[inline(always)]
+pub(super) fn interpret_after(vm: &Vm, depth: usize, first: impl FnOnce() -> Control) -> i64 {
+    if vm.tier.may_nest() { nest(vm, depth, || resume(vm, first())) } else { status(first()) }
+}
+
+#[inline(always)]
+fn nest(vm: &Vm, depth: usize, first: impl FnOnce() -> Control) -> i64 {
     let tier = &vm.tier;
-    if tier.is_too_deep() || !tier.is_enabled() {
-        return CONTINUE;
-    }
     let (outer, floor) = (tier.boundary.replace(Some((vm.thread.get(), depth))), vm.poll.enter());
-    let mut control = Control::Continue;
+    let mut control = first();
     while control == Control::Continue && !tier.is_boundary_lost() {
         let ip = vm.frame().ip.get();
         control = ip.handler().get()(ip, vm.frame().base.get(), vm, vm.accumulator.get());

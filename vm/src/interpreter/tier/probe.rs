@@ -132,7 +132,7 @@ impl<'a> Recorder<'a> {
                 self.overload(&[left][..is_overloaded.into()], Metamethod::Eq);
             }
             Op::Length => site.note(Seen::CALLS, vm.metamethod(self.operands([b])[0], Metamethod::Len).is_some()),
-            Op::GetField | Op::Method => self.read(self.operands([b, name(c)]), true),
+            Op::GetField | Op::Method => self.member(self.operands([b, name(c)]), op),
             Op::GetIndex => self.read(self.operands([b, c]), false),
             Op::GetGlobal => self.read([environment, self.source(name(b))], true),
             Op::SetField => self.write(self.operands([b, name(c)]), self.source(a), true),
@@ -194,6 +194,24 @@ impl<'a> Recorder<'a> {
         table.find(self.vm, key).inspect(|slot| site.note(Seen::NILS, slot.get().is_nil()))
     }
 
+    fn member(&self, operands @ [object, name]: [Value<'a>; 2], op: Op) {
+        let (vm, site) = (self.vm, self.site);
+        let Some((object, name)) = object.as_userdata().zip(name.as_short_string()) else {
+            return self.read(operands, true);
+        };
+        if let Some(position) = vm.tags.find_direct_field(object.tag(), name).filter(|_| op == Op::GetField) {
+            return site.note_direct_field(position);
+        }
+        if let Some(metatable) = object.metatable().filter(|_| op == Op::Method) {
+            site.note(Seen::MEMBERS, true);
+            if metatable.metamethod(vm, Metamethod::Namecall).is_some() {
+                return site.note_metashape(metatable);
+            }
+            site.note_metatable(metatable);
+        }
+        self.read(operands, true)
+    }
+
     fn read(&self, [object, key]: [Value<'a>; 2], is_named: bool) {
         if let Some(table) = object.as_table() {
             let own = self.locate(table, key, is_named);
@@ -229,7 +247,10 @@ impl<'a> Recorder<'a> {
     }
 
     fn write(&self, [object, key]: [Value<'a>; 2], value: Value<'_>, is_named: bool) {
-        let Some(table) = object.as_table() else { return self.site.note(Seen::CALLS | Seen::PLAIN, true) };
+        let Some(table) = object.as_table() else {
+            self.site.note(Seen::CALLS, true);
+            return self.overload(&[object], Metamethod::NewIndex);
+        };
         let own = self.locate(table, key, is_named);
         self.site.note(Seen::REPLACEMENTS, own.is_some_and(|slot| !slot.get().is_nil()));
         self.overload(&[object][..table.get(self.vm, key).is_nil().into()], Metamethod::NewIndex);

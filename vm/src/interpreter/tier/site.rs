@@ -53,11 +53,13 @@ impl Seen {
     pub const REPLACEMENTS: u32 = 1 << 17;
     /// A string whose bytes are not inline.
     pub const VIEWS: u32 = 1 << 27;
+    /// A method or a direct field of a userdata.
+    pub const MEMBERS: u32 = 1 << 28;
     pub(super) const MANY_SHAPES: u32 = 1 << 26;
     pub(super) const MANY_METASHAPES: u32 = 1 << 18;
     pub(super) const MANY_SCRIPTS: u32 = 1 << 19;
     pub(super) const OTHER_CALLEES: u32 = 1 << 20;
-    pub(super) const MANY_COUNTS: u32 = 1 << 21;
+    pub(super) const MANY_NUMBERS: u32 = 1 << 21;
     pub(super) const MANY_VALUES: u32 = 1 << 22;
     pub(super) const UNLINKED: u32 = 1 << 23;
     pub(super) const OVERFLOWS: u32 = 1 << 24;
@@ -98,7 +100,8 @@ pub struct Site {
     script: Cell<Option<Target>>,
     native: Cell<Option<&'static Builtin>>,
     tags: [Cell<u16>; 3],
-    results: Cell<Option<u8>>,
+    /// The length of its open list, or the position of its direct field.
+    number: Cell<Option<u16>>,
     seen: Cell<u32>,
     pub(super) hits: Cell<u16>,
     pub(super) link: Cell<u8>,
@@ -115,9 +118,9 @@ impl Site {
 
     pub(super) fn new() -> Site {
         let (slot, shapes, metashape, script, native, tags) = Default::default();
-        let (results, seen, hits, link, attention, strikes) = Default::default();
+        let (number, seen, hits, link, attention, strikes) = Default::default();
         let constant = Cell::new(Value::NIL);
-        Site { slot, constant, shapes, metashape, script, native, tags, results, seen, hits, link, attention, strikes }
+        Site { slot, constant, shapes, metashape, script, native, tags, number, seen, hits, link, attention, strikes }
     }
 
     /// How often the instruction has run in probed code.
@@ -202,6 +205,11 @@ impl Site {
         self.shapes.iter().chain([&self.metashape]).filter_map(|shape| Some(shape.get()?.get()))
     }
 
+    /// The position of the direct field that it has always read.
+    pub fn direct_field(&self) -> Option<u64> {
+        self.number.get().filter(|_| !self.has_seen(Seen::MANY_NUMBERS)).map(u64::from)
+    }
+
     /// The script function that a `pcall` has always protected.
     pub fn protected(&self) -> Option<Target> {
         self.script.get().filter(|_| !self.has_seen(Seen::MANY_SCRIPTS | Seen::OTHER_CALLEES))
@@ -229,7 +237,7 @@ impl Site {
 
     /// How many values its open list has always had.
     pub fn results(&self) -> Option<usize> {
-        self.results.get().filter(|_| !self.has_seen(Seen::MANY_COUNTS)).map(usize::from)
+        self.number.get().filter(|_| !self.has_seen(Seen::MANY_NUMBERS)).map(usize::from)
     }
 
     pub(super) fn constant(&self) -> Option<Value<'static>> {
@@ -258,6 +266,11 @@ impl Site {
         self.metashape.update(|first| first.or(Some(metatable.shape.get())));
         let is_other = self.metashape.get() != Some(metatable.shape.get()) || metatable.dictionary().is_some();
         self.note(Seen::MANY_METASHAPES, is_other);
+    }
+
+    pub(super) fn note_direct_field(&self, position: usize) {
+        self.note_number(position, u16::MAX.into());
+        self.note(Seen::MEMBERS, true);
     }
 
     /// Notes a metatable that a name was looked up through.
@@ -291,8 +304,12 @@ impl Site {
     }
 
     pub(super) fn note_results(&self, count: usize) {
-        self.results.update(|first| first.or(Some(count as u8)));
-        self.note(Seen::MANY_COUNTS, count > MAX_RESULTS || self.results.get() != Some(count as u8));
+        self.note_number(count, MAX_RESULTS);
+    }
+
+    fn note_number(&self, number: usize, most: usize) {
+        self.number.update(|first| first.or(Some(number as u16)));
+        self.note(Seen::MANY_NUMBERS, number > most || self.number.get() != Some(number as u16));
     }
 
     pub(super) fn note_constant(&self, value: Value<'_>, is_eligible: bool) {

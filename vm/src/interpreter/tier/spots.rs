@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::profile::{Position, Profile};
 use super::snapshot::{MAX_CALLEE, Snapshot};
 use super::unit::{Rate, Unit};
-use super::{CONTINUE, Event, Location, default_entry, nested, pace};
+use super::{CONTINUE, Event, FAILED, Location, RETURNED, default_entry, nested, pace};
 use crate::gc::Tracer;
 use crate::heap::Object;
 use crate::interpreter::machine::{self, Action};
 use crate::interpreter::{Control, Ip, calls, closure, dispatch, resume, slow};
 use crate::prototype::Prototype;
-use crate::thread::Place;
+use crate::thread::{Place, Want};
 use crate::{Result, Vm};
 
 /// The most visits to a spot that are recorded before it is compiled.
@@ -140,6 +140,9 @@ fn enter(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
         Some(count @ 0..=1) if calls::try_return(vm, vm.frame().origin(), count as usize) => {
             dispatch(vm.frame().ip.get(), vm.frame().base.get(), vm, 0.0)
         }
+        Some(count @ 0..) if vm.frame().wanted.get().want() == Want::Entry => {
+            calls::return_from_entry(vm, count as usize)
+        }
         Some(status) => resume(vm, leave(vm, prototype, counter, status)),
     }
 }
@@ -147,7 +150,11 @@ fn enter(ip: Ip, regs: Place, vm: &Vm, accumulator: f64) -> Control {
 /// Goes on after a unit has given `status`. Nothing has been collected since its frame was in place.
 #[inline(never)]
 fn leave(vm: &Vm, prototype: &Prototype, counter: &Counter, status: i64) -> Control {
-    if let Some(profile) = prototype.profile.get().filter(|_| status == CONTINUE && !vm.tier.pace.is_eager.get()) {
+    if let Some(profile) = prototype
+        .profile
+        .get()
+        .filter(|_| matches!(status, CONTINUE | RETURNED | FAILED) && !vm.tier.pace.is_eager.get())
+    {
         let visit = Visit { vm, prototype, profile, index: counter.spot as usize };
         if visit.spot().unwinds.count(UNWINDS).is_some_and(|interval| interval < UNWIND_INTERVAL) {
             visit.abandon("it yields or fails too often");
