@@ -10,7 +10,7 @@ use luwu_vm::{Builtin, Metamethod, Role, Type};
 
 use super::Builder;
 use super::state::Val;
-use crate::ir::{self, Memory, memory};
+use crate::ir::{self, Memory, Node, memory};
 
 /// What a leaf function may write.
 pub fn effects(name: &str) -> Memory {
@@ -98,14 +98,13 @@ impl Builder<'_> {
                 Some(arguments.to_vec())
             }
             ("type", &[value]) => Some(vec![self.type_name(value)]),
-            ("typeof", &[value])
-                if !self.site().has_any(0, 1 << tag::USERDATA | 1 << tag::POINTER)
-                    && !self.request.has_renamed_types =>
-            {
+            ("typeof", &[value]) if !self.site().has_any(0, 1 << tag::USERDATA | 1 << tag::POINTER) => {
                 for tag in [tag::USERDATA, tag::POINTER] {
                     let matches = self.has_tag(value, tag);
                     self.guard(matches, false);
                 }
+                let metatable = self.type_metatable(value);
+                self.expect_lacks(metatable, &[Metamethod::Type]);
                 Some(vec![self.type_name(value)])
             }
             ("setmetatable", &[table, metatable]) if self.site().has_only(1, tag::TABLE) => {
@@ -153,6 +152,17 @@ impl Builder<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The metatable, or null, that all values of this one's type share.
+    fn type_metatable(&mut self, value: Val) -> Node {
+        let types = (0..tag::CELL).map(|tag| (tier::type_of(tag) as u64) << (4 * tag)).sum();
+        let (tag, types, vm) = (self.tag_of(value), self.word(types), self.vm());
+        let shift = self.with(Opcode::Ishl, tag, 2);
+        let shifted = self.binary(Opcode::Ushr, types, shift);
+        let index = self.with(Opcode::Band, shifted, 15);
+        let entry = self.item(vm, index, 3);
+        self.load(entry, layout::type_metatable(Type::Nil), memory::LOOKUP)
     }
 
     fn type_name(&mut self, value: Val) -> Val {

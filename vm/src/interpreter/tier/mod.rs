@@ -212,7 +212,7 @@ impl Tier {
 impl Vm {
     /// Has the functions that are first called from now on compiled when they get hot. Only the first call counts.
     pub fn set_compiler(&self, compiler: Box<dyn Compiler>) -> Result<()> {
-        let name = |tag| objects::address(self.name_of(Value::tagged(tag as u32, 0).type_of()));
+        let name = |tag| objects::address(self.name_of(type_of(tag as u32)));
         let (exit_values, type_names) = (std::array::from_fn(|_| Default::default()), std::array::from_fn(name));
         let (empty_table, empty_string) = (self.table()?.into(), self.string("")?.into());
         let shared = Box::new(Shared { compiler, exit_values, type_names, empty_table, empty_string });
@@ -233,14 +233,11 @@ impl Vm {
             self.request_safepoint();
         }
     }
+}
 
-    fn has_renamed_types(&self) -> bool {
-        let is_renamed = |of: &Table| of.metamethod(self, crate::Metamethod::Type).is_some();
-        self.metatables
-            .iter()
-            .enumerate()
-            .any(|(of, table)| of != Type::Userdata as usize && table.get().is_some_and(|table| is_renamed(&table)))
-    }
+/// The type of the values that have this tag.
+pub fn type_of(tag: u32) -> Type {
+    Value::tagged(tag, 0).type_of()
 }
 
 /// The metamethod of an arithmetic instruction or a comparison.

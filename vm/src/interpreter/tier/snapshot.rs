@@ -102,8 +102,6 @@ pub struct Request {
     pub empty_string: u64,
     /// The address of the string `#`.
     pub hash_sign: u64,
-    /// Whether `typeof` differs from `type` for anything but userdata.
-    pub has_renamed_types: bool,
     /// The address of the string that `type` gives for each tag, and that of a list of those.
     pub type_names: ([u64; tag::CELL as usize], u64),
     metamethods: Vec<Name>,
@@ -181,7 +179,7 @@ impl<'a> Snapshot<'a> {
             plain_table: address(shared.empty_table.get()),
             empty_string: address(shared.empty_string.get()),
             hash_sign: vm.character(b'#').map_or(0, address),
-            has_renamed_types: vm.has_renamed_types(),
+
             type_names: (shared.type_names, address(&shared.type_names)),
             metamethods: vm.names.metamethods.iter().map(|name| Name::of(&name.get())).collect(),
             functions: Vec::new(),
