@@ -46,6 +46,19 @@ fn a_hot_function_is_compiled_in_the_background() -> Result<()> {
 }
 
 #[test]
+fn a_long_function_that_builds_data_gets_no_profile() -> Result<()> {
+    let luwu = Luwu::new();
+    let build = luwu.load(format!("local t = {{}} {}", "t[1] = true ".repeat(10_000))).into_function()?;
+    let used_after = |calls| {
+        (0..calls).try_for_each(|_| build.call::<()>(()))?;
+        luwu.gc_collect().map(|()| luwu.used_memory())
+    };
+    let (before, after) = (used_after(1)?, used_after(3000)?);
+    assert!(after < before + 100_000, "{before} to {after}");
+    Ok(())
+}
+
+#[test]
 fn past_the_code_limit_the_interpreter_runs() -> Result<()> {
     let builder = Luwu::builder().flag(Flag::DebugJitEager, true);
     let vm = Watched::new(builder, JitOptions { code_limit: 0, ..JitOptions::default() })?;

@@ -31,6 +31,9 @@ const FUEL: isize = 25_000;
 
 /// About how many instructions are interpreted at a spot before it is hot.
 const WARM_INSTRUCTIONS: usize = 40_000;
+/// Each instruction of a spot past these takes one more visit. Most code so long only builds data, and its profile
+/// would hold megabytes to no purpose.
+const LARGE: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct Pace {
@@ -79,7 +82,8 @@ impl Pace {
 
     /// The visits after which a spot of this many instructions is hot.
     pub fn threshold(&self, instructions: usize) -> i32 {
-        if self.is_eager.get() { 0 } else { (WARM_INSTRUCTIONS / instructions).clamp(100, 2000) as i32 }
+        let visits = (WARM_INSTRUCTIONS / instructions).clamp(100, 2000) + instructions.saturating_sub(LARGE);
+        if self.is_eager.get() { 0 } else { visits.try_into().unwrap_or(i32::MAX) }
     }
 
     /// How many of an instruction's first executions are recorded, and how many visits a spot needs at least.
