@@ -16,24 +16,19 @@ pub(super) fn run<const IS_CALL: bool>(vm: &Vm, builtin: &Builtin) -> i64 {
     let depth = vm.thread().frames().len() - 1;
     let outcome = (builtin.framed)(Call::new(vm));
     let (frame, may_go_on) = (vm.frame(), !vm.poll.is_due() && vm.tier.is_enabled());
-    match outcome {
-        Ok(flow)
-            if may_go_on
-                && let Some(result) = framed::sole_result(vm, flow)
-                && let wanted = frame.wanted.get()
-                && (!IS_CALL || wanted.is_simple()) =>
-        {
-            if IS_CALL {
-                calls::return_simply(vm, frame, vm.stack.top.get().sub(flow.count()), flow.count());
-            } else {
-                vm.pop_frame();
-                let regs = machine::leave_metamethod(vm);
-                if wanted.want() == Want::Store {
-                    regs.at(wanted.register()).set(result);
-                }
-            }
-            0
+    let wanted = frame.wanted.get();
+    let simple = outcome.ok().filter(|_| may_go_on && (!IS_CALL || wanted.is_simple()));
+    let Some((result, count)) = simple.and_then(|flow| Some((framed::sole_result(vm, flow)?, flow.count()))) else {
+        return follow(vm, depth, outcome);
+    };
+    if IS_CALL {
+        calls::return_simply(vm, frame, vm.stack.top.get().sub(count), count);
+    } else {
+        vm.pop_frame();
+        let regs = machine::leave_metamethod(vm);
+        if wanted.want() == Want::Store {
+            regs.at(wanted.register()).set(result);
         }
-        _ => follow(vm, depth, outcome),
     }
+    0
 }
