@@ -104,9 +104,11 @@ impl Unit {
     /// Checks the links of the function that has just exited, and says whether the unit is still of use.
     fn relink(&self, vm: &Vm, exit: &Exit, generation: u64) -> bool {
         let profile = exit.innermost().profile();
-        // Recording the instruction runs it. Otherwise one that starts a loop would lead straight back to this exit.
-        exit.site().attention.update(|left| left.max(1));
         let did_not_last = profile.linked.get() == 0;
+        // Recording the instruction runs it. Otherwise one that starts a loop could lead back to this exit for ever.
+        if did_not_last || self.relinks.count.get().is_multiple_of(RELINKS / 8) {
+            exit.site().attention.update(|left| left.max(1));
+        }
         if self.relinks.count(RELINKS).is_some_and(|interval| did_not_last || interval < RELINK_INTERVAL) {
             globals::unlink(profile);
         }
